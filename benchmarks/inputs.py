@@ -10,7 +10,7 @@ import yaml
 
 from benchmarks.measure import ROOT
 from soilspec_cli import Scans, read_spectra
-from soilspec_cli.spectra.write import write_csv
+from soilspec_cli.io.write import write_csv
 
 SAMPLES = ROOT / "data_samples/honghu"
 COARSE, FINE = slice(50, 2051, 10), slice(None)  # 201 and 2,151 bands

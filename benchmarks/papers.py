@@ -15,7 +15,7 @@ from soilspec_cli.experiment.store import Store
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.lasso.gibbs import sample
 from soilspec_cli.models.lasso.steps import OnScores
-from soilspec_cli.preprocess.chain import Preprocessing
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 
 CONFIGS = ROOT / "configs"
 SIZES = range(120, 811, 30)

@@ -7,9 +7,9 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `soilspec --help` does not wait for scikit-learn.
 _HOMES = {
-    "InputError": "errors",
-    "read_spectra": "spectra.read",
-    "Scans": "spectra.scans",
+    "InputError": "common.errors",
+    "read_spectra": "io.read",
+    "Scans": "data.scans",
     "Absorbance": "preprocess.absorbance",
     "ContinuumRemoval": "preprocess.continuum",
     "Exclude": "preprocess.select",

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from soilspec_cli.common.notes import log
+from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.config.load import load_config
 from soilspec_cli.config.schema import Experiment
 from soilspec_cli.experiment.runner import Result, execute, read_inputs
 from soilspec_cli.experiment.store import Store
-from soilspec_cli.notes import log
-from soilspec_cli.progress import Progress, unwatched
 from soilspec_cli.report.folder import check_writable, write_folder
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from soilspec_cli.common.settings import settings_of
 from soilspec_cli.config import schema
 from soilspec_cli.config.load import KEYS
 from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.models.registry import MODELS
-from soilspec_cli.preprocess.chain import STEPS
-from soilspec_cli.settings import settings_of
+from soilspec_cli.preprocess.preprocessing import STEPS
+from tests.io.asd_writer import write_asd
 from tests.project import cli, scan_table
-from tests.spectra.asd_writer import write_asd
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

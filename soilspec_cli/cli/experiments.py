@@ -44,7 +44,7 @@ def sweep(
 
     with terminal.working() as progress:
         from soilspec_cli.config.load import load_config
-        from soilspec_cli.sweep import run_sweep
+        from soilspec_cli.evaluation.sweep import run_sweep
 
         experiments = [load_config(config, overrides or ()) for config in dict.fromkeys(configs)]
         done = run_sweep(experiments, out, jobs or -1, scheduler, progress)

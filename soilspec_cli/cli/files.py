@@ -25,9 +25,9 @@ def inspect(
 
     with terminal.working():
         from soilspec_cli.config.reading import read_options
-        from soilspec_cli.spectra.files import refuse_overwriting
-        from soilspec_cli.spectra.summary import inspect_files
-        from soilspec_cli.spectra.write import write_scans
+        from soilspec_cli.io.inspection import inspect_files
+        from soilspec_cli.io.paths import refuse_overwriting
+        from soilspec_cli.io.write import write_scans
 
         reading = read_options(options or (), unit=unit, pattern=pattern)
         if out:
@@ -46,7 +46,7 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path(
     from soilspec_cli.cli import terminal
 
     with terminal.working():
-        from soilspec_cli.bundle import copy_bundle
+        from soilspec_cli.datasets.bundle import copy_bundle
 
         written, kept = copy_bundle(folder)
     terminal.out.print(
@@ -66,7 +66,7 @@ def fetch(
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
-        from soilspec_cli.spectra.geeves import fetch_geeves
+        from soilspec_cli.datasets.geeves import fetch_geeves
 
         progress(f"fetching {name}", 0, None)
         fetch_geeves(out, source)

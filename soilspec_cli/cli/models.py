@@ -17,7 +17,7 @@ def fit(
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
-        from soilspec_cli.errors import InputError
+        from soilspec_cli.common.errors import InputError
         from soilspec_cli.experiment.chain import fit_model
         from soilspec_cli.experiment.saved import may_replace, save_model
 

@@ -14,9 +14,9 @@ from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bars
 from rich.table import Table as Grid
 
-from soilspec_cli.errors import InputError
-from soilspec_cli.notes import log
-from soilspec_cli.progress import Progress
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import log
+from soilspec_cli.common.progress import Progress
 
 if TYPE_CHECKING:
     from soilspec_cli.report.tables import Table

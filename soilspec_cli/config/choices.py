@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, TypeAdapter, create_model
 from sklearn.utils.validation import has_fit_parameter
 
+from soilspec_cli.common.errors import suggest
+from soilspec_cli.common.settings import Settings, settings_of
 from soilspec_cli.correction.registry import CORRECTIONS
-from soilspec_cli.errors import suggest
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import TransformName
-from soilspec_cli.preprocess.chain import STEPS
-from soilspec_cli.settings import Settings, settings_of
+from soilspec_cli.preprocess.preprocessing import STEPS
 
 
 def as_list(value: Any) -> Any:

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from soilspec_cli.common.errors import InputError, suggest
+from soilspec_cli.common.settings import counts
 from soilspec_cli.config.rules import problems
 from soilspec_cli.config.schema import Experiment, Output, Run
 from soilspec_cli.config.tree import Block, anchor_paths, assign, locate, parse_yaml, read_yaml
-from soilspec_cli.errors import InputError, suggest
-from soilspec_cli.settings import counts
 
 MOST_RUNS = 10_000
 MOST_EXTENDS = 20

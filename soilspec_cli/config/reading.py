@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from soilspec_cli.common.errors import InputError
 from soilspec_cli.config.tree import Block, assign
-from soilspec_cli.errors import InputError
-from soilspec_cli.spectra.options import ReadOptions
-from soilspec_cli.spectra.read import checked_options
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.read import checked_options
 
 
 def read_options(assignments: Sequence[str], **flags: str | None) -> ReadOptions:

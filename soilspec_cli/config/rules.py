@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sklearn.utils.validation import has_fit_parameter
 
+from soilspec_cli.common.errors import suggest
 from soilspec_cli.config.schema import Run
-from soilspec_cli.errors import suggest
+from soilspec_cli.data.scans import DRY
 from soilspec_cli.models.registry import MODELS
-from soilspec_cli.spectra.scans import DRY
 
 Problem = tuple[tuple[str | int, ...], str]
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
+from soilspec_cli.common.settings import Count, Positive, Settings, Whole
 from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, StepChoice, as_list
-from soilspec_cli.settings import Count, Positive, Settings, Whole
-from soilspec_cli.spectra.options import ReadOptions
-from soilspec_cli.spectra.scans import DRY, MOIST
+from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.io.options import ReadOptions
 
 MOST_REPEATS = 1_000
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from soilspec_cli.errors import InputError
-from soilspec_cli.spectra.formats.decoding import detect_encoding
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.io.tables.decoding import detect_encoding
 
 MOST_BYTES = 1_000_000
 MOST_DEPTH = 20

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
-from soilspec_cli.settings import Positive, checked
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import Positive, checked
 
 
 class Correction(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

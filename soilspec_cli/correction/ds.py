@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
 from soilspec_cli.correction.base import Regularised, principal_axes
-from soilspec_cli.errors import InputError
 
 
 class DirectStandardisation(Regularised):

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import Candidates, counts_or
 from soilspec_cli.correction.base import Correction, principal_axes
-from soilspec_cli.errors import InputError
-from soilspec_cli.folds import codes
-from soilspec_cli.settings import Candidates, counts_or
+from soilspec_cli.sampling.folds import codes
 
 WILKS_MOST = 10
 

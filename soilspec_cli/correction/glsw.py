@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.correction.base import Regularised, principal_axes
 
 

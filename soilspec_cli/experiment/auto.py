@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import log
+from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.experiment.columns import lab_values
 from soilspec_cli.experiment.intervals import (
     TEXTURE,
@@ -19,8 +21,6 @@ from soilspec_cli.experiment.split import group_labels
 from soilspec_cli.experiment.trainer import Trainer
 from soilspec_cli.models.auto.estimator import Auto, Calibration
 from soilspec_cli.models.moist_error import LEAST_SOILS, HeldOut
-from soilspec_cli.notes import log
-from soilspec_cli.spectra.scans import DRY, MOIST
 
 
 def fit_auto(trainers: Sequence[Trainer]) -> Predictor:

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.common.notes import log
+from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.config.load import load_config
-from soilspec_cli.errors import InputError, some
+from soilspec_cli.data.scans import DRY, MOIST, Scans
 from soilspec_cli.experiment.fitting import blaming, plan
 from soilspec_cli.experiment.novelty import Novelty
 from soilspec_cli.experiment.predictor import Predictor
 from soilspec_cli.experiment.provenance import versions
 from soilspec_cli.experiment.store import SIMULATED, Store
-from soilspec_cli.notes import log
-from soilspec_cli.preprocess.chain import Preprocessing
-from soilspec_cli.progress import Progress, unwatched
-from soilspec_cli.spectra.scans import DRY, MOIST, Scans
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 
 
 @dataclass(frozen=True)

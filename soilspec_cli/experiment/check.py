@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.errors import InputError
 from soilspec_cli.experiment.metrics import CHOICES, KEYS, SCORES, read_metrics
-from soilspec_cli.spectra.write import write_csv
+from soilspec_cli.io.write import write_csv
 
 COUNTS = ["n", "n_train", *CHOICES]
 TOLERANCE = 1e-6

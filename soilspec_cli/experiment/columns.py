@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.config.choices import Choice
-from soilspec_cli.errors import InputError, some
-from soilspec_cli.spectra.scans import Scans
+from soilspec_cli.data.scans import Scans
 
 
 def lab_values(scans: Scans, target: str, required: bool = True) -> Array:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.threads import sized_for
 from soilspec_cli.config.schema import Run
-from soilspec_cli.errors import InputError
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.experiment.auto import fit_auto
 from soilspec_cli.experiment.columns import covariate_table, in_condition, lab_values
 from soilspec_cli.experiment.intervals import calibrate
@@ -16,8 +18,6 @@ from soilspec_cli.experiment.split import divide
 from soilspec_cli.experiment.store import Prepared
 from soilspec_cli.experiment.trainer import Trainer
 from soilspec_cli.experiment.tuning import Shared, Tuned, tune
-from soilspec_cli.spectra.scans import Scans
-from soilspec_cli.threads import sized_for
 
 
 @dataclass(frozen=True)

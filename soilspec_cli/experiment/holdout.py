@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import clone
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.notes import collecting
 from soilspec_cli.correction.epo import EPO
+from soilspec_cli.data.scans import DRY, Scans
 from soilspec_cli.experiment.predictor import Predictor
 from soilspec_cli.experiment.split import among, group_labels
 from soilspec_cli.experiment.trainer import Trainer
-from soilspec_cli.folds import codes, deal
 from soilspec_cli.models.base import Model
 from soilspec_cli.models.moist_error import HeldOut
-from soilspec_cli.notes import collecting
-from soilspec_cli.spectra.scans import DRY, Scans
+from soilspec_cli.sampling.folds import codes, deal
 
 FOLDS = 5
 

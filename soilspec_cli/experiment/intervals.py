@@ -7,15 +7,15 @@ from functools import cache
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.notes import log
+from soilspec_cli.data.scans import MOIST
 from soilspec_cli.experiment.holdout import Holdout
 from soilspec_cli.experiment.predictor import Predictor, Spread
 from soilspec_cli.experiment.trainer import Trainer
-from soilspec_cli.folds import spread
 from soilspec_cli.models.moist_error import LEAST_SOILS, HeldOut, labelled_soils
 from soilspec_cli.models.transforms import Transform
-from soilspec_cli.notes import log
-from soilspec_cli.spectra.scans import MOIST
+from soilspec_cli.sampling.folds import spread
 
 LEVEL = 0.9
 MOST_ERRORS = 1_000

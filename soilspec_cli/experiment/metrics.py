@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.spectra.cells import unquote_formulas
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.data.cells import unquote_formulas
 
 SCORES = ["rmse", "rmse_honest", "r2", "nse", "rpiq", "ccc", "bias", "slope", "coverage"]
 CHOICES = ["components", "neighbours", "epo_dimensions"]

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.folds import codes, deal, spread
-from soilspec_cli.spectra.scans import DRY, MOIST, Scans
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.data.scans import DRY, MOIST, Scans
+from soilspec_cli.sampling.folds import codes, deal, spread
 
 MOST_COMPONENTS = 12
 MOST_SCANS = 2_000  # of each kind

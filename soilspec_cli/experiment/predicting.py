@@ -7,16 +7,16 @@ from pathlib import Path
 import pandas as pd
 from sklearn import config_context
 
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.progress import Progress, unwatched
+from soilspec_cli.common.threads import one_blas_thread
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.experiment.chain import Chain
 from soilspec_cli.experiment.saved import load_model
-from soilspec_cli.progress import Progress, unwatched
-from soilspec_cli.spectra.files import refuse_overwriting
-from soilspec_cli.spectra.options import ReadOptions
-from soilspec_cli.spectra.read import stream_spectra
-from soilspec_cli.spectra.scans import Scans
-from soilspec_cli.spectra.write import write_csv
-from soilspec_cli.threads import one_blas_thread
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.paths import refuse_overwriting
+from soilspec_cli.io.read import stream_spectra
+from soilspec_cli.io.write import write_csv
 
 MOST_BAD_SCANS = 1_000
 

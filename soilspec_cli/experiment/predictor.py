@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.correction.base import Correction
+from soilspec_cli.data.scans import DRY, MOIST, Scans
 from soilspec_cli.experiment.columns import covariate_table
 from soilspec_cli.models.auto.estimator import Auto
 from soilspec_cli.models.pls import PLS
 from soilspec_cli.models.transforms import Transform
-from soilspec_cli.spectra.scans import DRY, MOIST, Scans
 
 
 def corrected(correction: Correction | None, scans: Scans) -> Array:

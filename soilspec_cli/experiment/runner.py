@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from soilspec_cli.common.notes import collecting
+from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.config.schema import Experiment
+from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.experiment import metrics
 from soilspec_cli.experiment.fitting import Job, blaming, plan
 from soilspec_cli.experiment.store import MEASURED, SIMULATED, Prepared, Store
 from soilspec_cli.experiment.tuning import Shared, Tuned
-from soilspec_cli.notes import collecting
-from soilspec_cli.progress import Progress, unwatched
-from soilspec_cli.spectra.scans import DRY, MOIST
 
 
 @dataclass

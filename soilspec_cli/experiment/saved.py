@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.atomic import replacing
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import settings_of
 from soilspec_cli.correction.registry import CORRECTIONS
-from soilspec_cli.errors import InputError
 from soilspec_cli.experiment.chain import Chain
 from soilspec_cli.experiment.novelty import Novelty
 from soilspec_cli.experiment.predictor import Predictor, Spread
+from soilspec_cli.io.atomic import replacing
 from soilspec_cli.models.auto.member import Member
 from soilspec_cli.models.lasso.covariates import Covariates
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import Transform
-from soilspec_cli.preprocess.chain import Preprocessing
-from soilspec_cli.settings import settings_of
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 
 FORMAT = 1
 MOST_BYTES = 16_000_000_000

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.config.schema import Run, Split
-from soilspec_cli.errors import InputError, some
+from soilspec_cli.data.pairs import Pairs
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.experiment.store import Prepared, fingerprint
-from soilspec_cli.spectra.pairs import Pairs
-from soilspec_cli.spectra.scans import Scans
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
 
+from soilspec_cli.common.errors import InputError
 from soilspec_cli.config.schema import Part, Run
-from soilspec_cli.errors import InputError
-from soilspec_cli.preprocess.chain import Preprocessing
-from soilspec_cli.spectra.options import ReadOptions
-from soilspec_cli.spectra.read import input_files, read_spectra
-from soilspec_cli.spectra.scans import DRY, MOIST, Scans
+from soilspec_cli.data.scans import DRY, MOIST, Scans
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.read import input_files, read_spectra
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 
 SIMULATED, MEASURED = "simulated", "measured"
 SIMULATED_ID = r"SIM-[A-DV]\d{4}"

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import collecting
 from soilspec_cli.config.choices import Choice
 from soilspec_cli.config.schema import Run
 from soilspec_cli.correction.base import Correction
 from soilspec_cli.correction.epo import EPO
 from soilspec_cli.correction.registry import CORRECTIONS
-from soilspec_cli.errors import InputError
+from soilspec_cli.data.pairs import Pairs
+from soilspec_cli.data.scans import DRY, MOIST, Scans
 from soilspec_cli.experiment.columns import (
     covariate_table,
     in_condition,
@@ -24,15 +27,12 @@ from soilspec_cli.experiment.columns import (
 from soilspec_cli.experiment.predictor import Predictor
 from soilspec_cli.experiment.split import Training, among, group_labels
 from soilspec_cli.experiment.store import fingerprint
-from soilspec_cli.folds import codes
 from soilspec_cli.models.base import cut_to_fit
 from soilspec_cli.models.mbl.estimator import ANCHORS
 from soilspec_cli.models.moist_error import LEAST_SOILS
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import Transform
-from soilspec_cli.notes import collecting
-from soilspec_cli.spectra.pairs import Pairs
-from soilspec_cli.spectra.scans import DRY, MOIST, Scans
+from soilspec_cli.sampling.folds import codes
 
 NO_SOILS = np.empty(0)
 MOST_PAIRS = 200

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.notes import collecting
 from soilspec_cli.correction.base import Correction
+from soilspec_cli.data.scans import DRY, Scans
 from soilspec_cli.experiment.columns import covariate_table
 from soilspec_cli.experiment.holdout import Holdout
 from soilspec_cli.experiment.metrics import rmse
@@ -19,8 +21,6 @@ from soilspec_cli.models.base import Model
 from soilspec_cli.models.lasso.estimator import BayesianLasso
 from soilspec_cli.models.moist_error import HeldOut, moist_errors
 from soilspec_cli.models.pls import PLS
-from soilspec_cli.notes import collecting
-from soilspec_cli.spectra.scans import DRY, Scans
 
 # Work that runs have in common: those that differ only in what they test on, or in covariates.
 Shared: TypeAlias = dict[str, Any]

@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import log
 from soilspec_cli.models.transforms import Transform, TransformName
-from soilspec_cli.notes import log
 
 
 class Model(RegressorMixin, BaseEstimator):

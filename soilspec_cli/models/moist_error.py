@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 LEAST_SOILS = 10  # with fewer, neither a 90 % interval nor a choice can be calibrated
 

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 import numpy as np
 from pydantic import PlainValidator
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
-from soilspec_cli.folds import codes, deal, row_groups
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import log
+from soilspec_cli.common.settings import Counts, checked
+from soilspec_cli.common.threads import sized_for
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.base import Model, cut_to_fit
 from soilspec_cli.models.transforms import TransformName
-from soilspec_cli.notes import log
-from soilspec_cli.settings import Counts, checked
-from soilspec_cli.threads import sized_for
+from soilspec_cli.sampling.folds import codes, deal, row_groups
 
 DEFAULT_MOST = 40
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.threads import thread_map
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.threads import thread_map
 
 RANK_TOLERANCE = 1e-14  # a component with less of the total sum of squares is rounding noise
 BLOCK_BYTES = 10_000_000

@@ -5,8 +5,8 @@ from typing import Literal, Self, TypeAlias
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
 
 TransformName: TypeAlias = Literal["none", "sqrt", "log", "logit"]
 

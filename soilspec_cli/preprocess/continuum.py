@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.preprocess.step import Step
 
 

@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError, some
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.common.settings import Positive
+from soilspec_cli.common.threads import blocks
+from soilspec_cli.data.grid import SAME_NM, covered, describe, linear_weights, stretches
 from soilspec_cli.preprocess.step import LinearStep
-from soilspec_cli.settings import Positive
-from soilspec_cli.spectra.grid import SAME_NM, covered, describe, linear_weights, stretches
-from soilspec_cli.threads import blocks
 
 MOST_BANDS = 20_000
 

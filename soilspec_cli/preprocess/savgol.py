@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import Count, Positive, Whole
+from soilspec_cli.data.grid import describe, stretches
 from soilspec_cli.preprocess.step import LinearStep
-from soilspec_cli.settings import Count, Positive, Whole
-from soilspec_cli.spectra.grid import describe, stretches
 
 
 class SavitzkyGolay(LinearStep):

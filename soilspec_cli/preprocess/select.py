@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import BeforeValidator
 from scipy import sparse
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.data.grid import SAME_NM, describe
 from soilspec_cli.preprocess.step import LinearStep
-from soilspec_cli.spectra.grid import SAME_NM, describe
 
 Range = tuple[float, float]
 

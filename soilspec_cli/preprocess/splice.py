@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.data.grid import SAME_NM, stretches
 from soilspec_cli.preprocess.step import Step
-from soilspec_cli.spectra.grid import SAME_NM, stretches
 
 
 class Splice(Step):

@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
-from soilspec_cli.settings import checked
-from soilspec_cli.threads import blocks, thread_map
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import checked
+from soilspec_cli.common.threads import blocks, thread_map
 
 BLOCK_VALUES = 100_000  # a block of scans this size stays in the processor's cache
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from soilspec_cli.data.scans import DRY
 from soilspec_cli.experiment.runner import Result
 from soilspec_cli.models.pls import PLS
-from soilspec_cli.spectra.scans import DRY
 
 
 def coefficients(result: Result) -> Iterator[pd.DataFrame]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.data.scans import MOIST, Scans
 from soilspec_cli.experiment.runner import Result
-from soilspec_cli.spectra.scans import MOIST, Scans
 
 
 def datasets(result: Result) -> dict[str, Scans]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.config.schema import Finding
+from soilspec_cli.data.grid import regrid
 from soilspec_cli.experiment.runner import Result
 from soilspec_cli.models import pls_kernel
-from soilspec_cli.spectra.grid import regrid
 
 RESAMPLES = 2_000
 VIP_RESAMPLES = 200

@@ -7,15 +7,15 @@ import time
 from pathlib import Path
 from typing import Any
 
+from soilspec_cli.common.errors import InputError
 from soilspec_cli.config.schema import Experiment
-from soilspec_cli.errors import InputError
 from soilspec_cli.experiment.provenance import versions
 from soilspec_cli.experiment.runner import Result
 from soilspec_cli.experiment.store import Store, file_hash, fingerprint
+from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
 from soilspec_cli.report.coefficients import coefficients
 from soilspec_cli.report.tables import results_table
-from soilspec_cli.spectra.write import write_csv
 
 MANIFEST = "run.json"
 SCRATCH = ".soilspec-partial-"

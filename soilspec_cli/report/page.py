@@ -6,15 +6,15 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from soilspec_cli.errors import some
+from soilspec_cli.common.errors import some
 from soilspec_cli.experiment.runner import Result
 from soilspec_cli.experiment.store import Store
+from soilspec_cli.io.write import write_csv
 from soilspec_cli.report.datasets import statistics
 from soilspec_cli.report.figures.render import draw_figures
 from soilspec_cli.report.findings import RESAMPLES, VIP_RESAMPLES, judge
 from soilspec_cli.report.methods import SOURCES, methods
 from soilspec_cli.report.tables import Table
-from soilspec_cli.spectra.write import write_csv
 
 MOST_FILES = 20
 

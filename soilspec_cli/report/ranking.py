@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from soilspec_cli.atomic import replacing
+from soilspec_cli.io.atomic import replacing
+from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
 from soilspec_cli.report.tables import SIMULATED, Table, format_score
-from soilspec_cli.spectra.write import write_csv
 
 SHOWN = {"rmse_honest": "Honest RMSE", "r2": "R²", "bias": "Bias", "coverage": "90 % cover"}
 NOTE = (

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from soilspec_cli.config.schema import Run
+from soilspec_cli.data.scans import DRY
 from soilspec_cli.experiment.metrics import CHOICES, SCORES
 from soilspec_cli.experiment.runner import Result
-from soilspec_cli.spectra.scans import DRY
 
 SIMULATED = "Computed on simulated soils: these figures say nothing about real ones."
 PUBLISHED = "Published: the paper's own figures, from other data. They were not computed here."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 DECIMALS = 4
 DRIFT_TERMS = 24

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.interpolate import CubicSpline
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.optics import reflectance
 from soilspec_cli.simulate.soils import trait
 

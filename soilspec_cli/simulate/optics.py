@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.soils import trait
 
 SURFACE_REFLECTANCE = 0.035  # light that the grain faces return before any is absorbed

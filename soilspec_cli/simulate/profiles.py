@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.soils import regional_scores
 from soilspec_cli.simulate.summary import Summary, match_summary
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 # Log-normal traits: (median, SD of the log). Amounts are relative to a typical soil.
 TRAITS = {

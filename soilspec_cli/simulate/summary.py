@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import betaincinv
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 
 class Summary(NamedTuple):

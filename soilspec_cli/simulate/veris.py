@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.instrument import P4000
 from soilspec_cli.simulate.moisture import field_reflectance
 from soilspec_cli.simulate.optics import absorption_over_scattering, reflectance

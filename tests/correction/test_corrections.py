@@ -6,8 +6,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from soilspec_cli import EPO, GLSW, PLS, DirectStandardisation, InputError, read_spectra
-from soilspec_cli.preprocess.chain import Preprocessing
-from soilspec_cli.spectra.pairs import Pairs
+from soilspec_cli.data.pairs import Pairs
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 from tests.made_up import soils
 
 

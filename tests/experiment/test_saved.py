@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from soilspec_cli import InputError, fit_model, load_model, read_spectra, save_model
+from tests.io.asd_writer import write_asd
 from tests.project import CHAINS, Project, cli
-from tests.spectra.asd_writer import write_asd
 
 FIXTURES = Path(__file__).parent / "format1"
 ANSWERS = ["soc", "soc_lower", "soc_upper"]

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
 from soilspec_cli import SNV, ContinuumRemoval, InputError, SavitzkyGolay, Scans, Trim
-from soilspec_cli.preprocess.chain import Preprocessing
+from soilspec_cli.preprocess.preprocessing import Preprocessing
 from tests.made_up import GRID, soils
 
 SMOOTH = ("savgol", {"window_nm": 11, "order": 2})

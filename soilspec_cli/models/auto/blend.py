@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 
 def blend_weights(errors: Array) -> tuple[Array, Array]:

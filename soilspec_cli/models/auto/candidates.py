@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.folds import codes, deal
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.models.auto.member import PENALTIES, Member, ridge_paths
+from soilspec_cli.sampling.folds import codes, deal
 
 FOLDS = 5
 

@@ -8,16 +8,16 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import validate_data
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
-from soilspec_cli.folds import row_groups
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.threads import blocks, thread_map
 from soilspec_cli.models.auto.blend import blend_weights, close_to_100
 from soilspec_cli.models.auto.candidates import FOLDS, Data, Fit, deal_together
 from soilspec_cli.models.auto.views import VIEWS, plain
 from soilspec_cli.models.base import Model
 from soilspec_cli.models.moist_error import HeldOut, moist_errors
 from soilspec_cli.models.transforms import Transform, TransformName
-from soilspec_cli.threads import blocks, thread_map
+from soilspec_cli.sampling.folds import row_groups
 
 ALPHAS = (1e-3, 1e-5)  # mild and strong shrinkage; the blend decides between them
 BLOCK_SCANS = 500

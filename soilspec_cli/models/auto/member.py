@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from soilspec_cli.arrays import Array, squared_distances
+from soilspec_cli.common.arrays import Array, squared_distances
 from soilspec_cli.correction.glsw import GLSW
-from soilspec_cli.folds import spread
 from soilspec_cli.models.auto.views import VIEWS
+from soilspec_cli.sampling.folds import spread
 
 PENALTIES = 10 ** np.arange(-6, 1.1, 0.5)  # on spectra scaled to a mean squared length of 1
 MOST_LANDMARKS = 600

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.preprocess.absorbance import Absorbance
 from soilspec_cli.preprocess.snv import SNV
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError, some
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
 
 MOST_LEVELS = 100
 

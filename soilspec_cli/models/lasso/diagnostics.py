@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 PIECES = 4
 MOST_RHAT = 1.05

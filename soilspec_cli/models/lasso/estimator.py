@@ -9,8 +9,11 @@ import numpy as np
 from pydantic import Field
 from scipy.special import ndtri
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.notes import log
+from soilspec_cli.common.settings import Candidates, Whole, checked, counts_or
+from soilspec_cli.common.threads import blocks, thread_map
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.base import Model
 from soilspec_cli.models.lasso.covariates import Covariates
@@ -19,9 +22,6 @@ from soilspec_cli.models.lasso.gibbs import sample
 from soilspec_cli.models.lasso.steps import OnBands, OnScores
 from soilspec_cli.models.pls import PLS
 from soilspec_cli.models.transforms import Transform, TransformName
-from soilspec_cli.notes import log
-from soilspec_cli.settings import Candidates, Whole, checked, counts_or
-from soilspec_cli.threads import blocks, thread_map
 
 DEFAULT_COMPONENTS = tuple(range(2, 51))  # the Veris paper's
 LEAST_KEPT = 20

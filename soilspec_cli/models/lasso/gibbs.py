@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy.special import ndtr
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 PRIOR_SHAPE = PRIOR_RATE = 0.1
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 
 
 class OnScores:

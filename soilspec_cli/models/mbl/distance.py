@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.folds import spread
-from soilspec_cli.threads import blocks, thread_map
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.threads import blocks, thread_map
+from soilspec_cli.sampling.folds import spread
 
 CONSTANT = 1e-12  # a band whose SD is less than this share of the largest value does not vary
 MOST_OPC_ROWS = 4_000  # more rows add nothing to the choice, and time would grow as n²

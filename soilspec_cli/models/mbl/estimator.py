@@ -5,17 +5,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.errors import InputError
-from soilspec_cli.folds import row_groups, spread
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.settings import Count, Counts, Positive, checked
+from soilspec_cli.common.threads import sized_for, thread_map
 from soilspec_cli.models.base import Model, cut_to_fit
 from soilspec_cli.models.mbl.distance import nearest_rows, opc_curve, whitening
 from soilspec_cli.models.mbl.local_gp import local_gp
 from soilspec_cli.models.mbl.local_pls import local_pls
 from soilspec_cli.models.mbl.neighbourhood import Neighbourhood
 from soilspec_cli.models.transforms import TransformName
-from soilspec_cli.settings import Count, Counts, Positive, checked
-from soilspec_cli.threads import sized_for, thread_map
+from soilspec_cli.sampling.folds import row_groups, spread
 
 DEFAULT_NEIGHBOURS = tuple(range(120, 811, 30))  # the Honghu paper's
 DEFAULT_NOISE = 0.001

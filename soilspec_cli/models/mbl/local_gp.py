@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.models.mbl.neighbourhood import Neighbourhood
 from soilspec_cli.models.mbl.nested_gp import nested_distance_gp
 

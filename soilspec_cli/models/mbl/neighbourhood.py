@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from soilspec_cli.arrays import Array, squared_distances
+from soilspec_cli.common.arrays import Array, squared_distances
 from soilspec_cli.models.mbl.distance import CONSTANT
 
 

@@ -11,9 +11,9 @@ small beside the rest.
 import numpy as np
 from scipy.linalg import lapack
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.threads import blocks
 from soilspec_cli.models.mbl.neighbourhood import Neighbourhood
-from soilspec_cli.threads import blocks
 
 TOLERANCE = 1e-7
 PANEL = 140

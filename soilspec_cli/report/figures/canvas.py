@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
-from soilspec_cli.arrays import Array
-from soilspec_cli.spectra.grid import stretches
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.data.grid import stretches
 
 # Okabe and Ito's colours, with dashes so that lines differ in greyscale too.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888"]

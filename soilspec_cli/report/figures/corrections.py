@@ -7,12 +7,12 @@ from matplotlib.axes import Axes
 from scipy.spatial import ConvexHull
 from sklearn.utils.extmath import randomized_svd
 
-from soilspec_cli.arrays import Array
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.correction.epo import EPO
+from soilspec_cli.data.grid import regrid
 from soilspec_cli.experiment.fitting import Job
 from soilspec_cli.experiment.predictor import corrected
 from soilspec_cli.experiment.runner import Result
-from soilspec_cli.folds import spread
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
     WAVELENGTH,
@@ -24,7 +24,7 @@ from soilspec_cli.report.figures.canvas import (
     spectrum,
     whole_numbers,
 )
-from soilspec_cli.spectra.grid import regrid
+from soilspec_cli.sampling.folds import spread
 
 MOST_CORRECTIONS = 3
 MOST_POINTS = 2_000

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib import colormaps
 
+from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.experiment.runner import Result
 from soilspec_cli.experiment.store import Store
 from soilspec_cli.preprocess.continuum import ContinuumRemoval
@@ -17,7 +18,6 @@ from soilspec_cli.report.figures.canvas import (
     shorten,
     spectrum,
 )
-from soilspec_cli.spectra.scans import DRY, MOIST
 
 MOST_CONDITIONS = 10
 

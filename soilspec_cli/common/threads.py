@@ -1,0 +1,61 @@
+"""Spreading numpy work over the cores that BLAS is allowed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from soilspec_cli.common.arrays import Array
+
+SMALL_PRODUCT = 300_000_000
+_freed = ContextVar("cores", default=1)
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is limited too)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[int]:
+    """Yields the cores that this thread may use: those BLAS had before anyone limited it here."""
+    allowed = min((library["num_threads"] for library in _blas().info()), default=1)
+    if allowed == 1:
+        yield _freed.get()
+        return
+    token = _freed.set(allowed)
+    try:
+        with _blas().limit(limits=1):
+            yield allowed
+    finally:
+        _freed.reset(token)
+
+
+def sized_for(X: Array) -> AbstractContextManager[object]:
+    """On small matrices BLAS threads only spin, in the way of `thread_map`'s."""
+    return one_blas_thread() if X.size * min(X.shape) < SMALL_PRODUCT else nullcontext()
+
+
+def thread_map(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+    """Map with one BLAS thread per task. Nested calls and sweep workers therefore stay serial."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with one_blas_thread() as cores:
+        if cores == 1:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(cores) as pool:
+            return list(pool.map(work, items))
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Consecutive slices that cover `count` rows."""
+    size = max(1, size)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

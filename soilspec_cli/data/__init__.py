@@ -1,0 +1,1 @@
+"""Scans, soils, pairs and grids, in memory."""

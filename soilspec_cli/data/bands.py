@@ -1,0 +1,126 @@
+"""Which headers are bands, and their wavelengths in nm."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.common.notes import log
+from soilspec_cli.data.cells import THOUSANDS
+from soilspec_cli.io.options import Axis, ReadOptions
+
+FEWEST = 3
+SECOND_SET = 10  # this many more numbered headers are a second spectrum, not lab columns
+SURELY_NM = 3000  # an axis that ends below this is in nm
+_RANGES: dict[Axis, tuple[float, float]] = {
+    "nm": (150, 100_000),
+    "um": (0.15, 100),
+    "wavenumber": (100, 70_000),
+}
+_AXIS_WORDS: dict[Axis, str] = {
+    "wavenumber": r"wave_?\s?numbers?|wn|cm\^?[-⁻][1¹]|1/cm",
+    "um": r"[uµμ]m|microns?|micromet(?:er|re)s?",
+    "nm": r"nm|nanomet(?:er|re)s?",
+}
+_BAND = re.compile(
+    r"(\D*)(\d+(?: \d{3})?(?:[.,]\d+)?(?:e[+-]?\d+)?)(\D*(?:(?<=cm-)1\)?)?)", re.ASCII
+)
+
+
+def numbered_sets(headers: Sequence[str]) -> list[tuple[str, dict[int, float]]]:
+    """Headers that differ only in a number, largest set first: (prefix, {position: number}).
+
+    A lab column such as PHH2O or CACO3 is a set of one, and so is never taken for a band.
+    """
+    sets: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+    for position, header in enumerate(headers):
+        if match := _BAND.fullmatch(unicodedata.normalize("NFKC", header).lower()):
+            prefix, number, suffix = match.groups()
+            sets[prefix.strip(" ._"), suffix.removesuffix("nm").strip()][position] = number
+    found = [
+        (prefix, _parsed(typed)) for (prefix, _), typed in sets.items() if len(typed) >= FEWEST
+    ]
+    return sorted(found, key=lambda item: -len(item[1]))
+
+
+def _parsed(typed: dict[int, str]) -> dict[int, float]:
+    numbers = {at: float(text.replace(",", ".").replace(" ", "")) for at, text in typed.items()}
+    if min(numbers.values()) < 100 < max(numbers.values()):  # after 999, 1,000 is a thousand
+        grouped = (at for at, text in typed.items() if re.fullmatch(THOUSANDS, text))
+        numbers |= {at: float(re.sub("[.,]", "", typed[at])) for at in grouped}
+    return numbers
+
+
+def possible_axes(numbers: Sequence[float]) -> list[Axis]:
+    """The axes on which all these numbers could be bands."""
+    least, most = min(numbers), max(numbers)
+    counting = all(number.is_integer() for number in numbers)  # V1, V2, V3 are not µm
+    return [
+        axis
+        for axis, (low, high) in _RANGES.items()
+        if low <= least and most <= high and not (axis == "um" and counting)
+    ]
+
+
+def stated_axis(text: str) -> Axis | None:
+    """The axis that a header names, as in 'nm350' or 'Wavenumber (cm-1)'."""
+    for axis, words in _AXIS_WORDS.items():
+        if re.search(rf"(?<![a-z])(?:{words})(?![a-z])", text.lower()):
+            return axis
+    return None
+
+
+def find_bands(
+    place: str, headers: Sequence[str], options: ReadOptions, title: str = ""
+) -> tuple[list[int], Array]:
+    """The positions of the band headers, and their wavelengths. `title` may name the axis."""
+    sets = numbered_sets(headers)
+    if options.band_prefix is not None:
+        sets = [item for item in sets if item[0] == options.band_prefix.lower().strip(" ._")]
+        if not sets:
+            raise InputError(
+                f"{place}: no band headers start with '{options.band_prefix}'. "
+                "Correct `band_prefix`, or leave it out."
+            )
+    numbers = sets[0][1]
+    first = headers[min(numbers)]
+    if len(sets) > 1 and len(sets[1][1]) >= SECOND_SET and possible_axes([*sets[1][1].values()]):
+        raise InputError(
+            f"{place} has two sets of bands, from '{first}' and from '{headers[min(sets[1][1])]}'. "
+            f"Choose one, as in `band_prefix: '{sets[0][0]}'`, or delete the other."
+        )
+    between = (headers[at] for at in range(min(numbers), max(numbers)) if at not in numbers)
+    if strays := [header for header in between if header]:
+        log.warning("%s: %s, among the bands, is not taken for a band.", place, some(strays))
+    positions = np.array(list(numbers.values()))
+    axis = _axis(place, positions, options.axis or stated_axis(f"{title} {first}"))
+    if axis == "wavenumber":
+        return list(numbers), 1e7 / positions
+    # Rounding keeps 0.351 µm at exactly 351 nm.
+    return list(numbers), np.round(positions * 1000, 7) if axis == "um" else positions
+
+
+def _axis(place: str, positions: Array, stated: Axis | None) -> Axis:
+    possible = possible_axes(positions.tolist())
+    least, most = positions.min(), positions.max()
+    bands = f"{place}: the bands run from {least:g} to {most:g}"
+    if not possible:
+        raise InputError(
+            f"{bands}, which is not a range of nm, µm or wavenumbers. Head each band with its "
+            "wavelength, and give other columns a name that is not a number."
+        )
+    if stated:
+        if stated not in possible:
+            raise InputError(f"{bands}, which cannot be {stated}. Set `axis: {possible[0]}`.")
+        return stated
+    if len(possible) == 1 or most <= SURELY_NM:
+        return possible[0]
+    if least < 2000 and 3500 <= most <= 8000:  # the usual reach of a mid-infrared instrument
+        return "wavenumber"
+    raise InputError(
+        f"{bands}, which could be nm or wavenumbers. Set `axis: nm` or `axis: wavenumber`."
+    )

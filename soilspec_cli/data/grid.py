@@ -1,0 +1,76 @@
+"""Wavelength grids: their gaps, and interpolation that never invents data."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from soilspec_cli.common.arrays import Array
+
+SAME_NM = 1e-4  # headers are rounded, so wavelengths this close are the same band
+GAP_STEPS = 2.5  # a step this many times the steps around it is a gap
+
+
+def same(one: Array, other: Array) -> bool:
+    """Whether two grids have the same bands."""
+    return len(one) == len(other) and bool((np.abs(one - other) <= SAME_NM).all())
+
+
+def stretches(wavelengths: Array) -> list[slice]:
+    """The runs of bands between gaps."""
+    if len(wavelengths) < 3:
+        return [slice(0, len(wavelengths))]
+    steps = np.diff(wavelengths)
+    usual = np.median(sliding_window_view(np.pad(steps, 5, mode="symmetric"), 11), axis=1)
+    starts = np.flatnonzero(steps > GAP_STEPS * usual) + 1
+    return [slice(a, b) for a, b in pairwise([0, *starts.tolist(), len(wavelengths)])]
+
+
+def describe(wavelengths: Array) -> str:
+    """The ranges covered, such as '400-1340, 1460-2400 nm'."""
+    parts = (wavelengths[stretch] for stretch in stretches(wavelengths))
+    return ", ".join(f"{part[0]:g}-{part[-1]:g}" for part in parts) + " nm"
+
+
+def covered(wavelengths: Array, wanted: Array) -> Array:
+    """Mask of the wanted wavelengths that lie within a stretch of the grid."""
+    inside = np.zeros(len(wanted), dtype=bool)
+    for stretch in stretches(wavelengths):
+        first, last = wavelengths[stretch][[0, -1]]
+        inside |= (wanted >= first - SAME_NM) & (wanted <= last + SAME_NM)
+    return inside
+
+
+def linear_weights(wavelengths: Array, wanted: Array) -> sparse.csr_array:
+    """The (wanted, bands) matrix of linear interpolation; a band on the grid is simply picked."""
+    last = len(wavelengths) - 1
+    left = np.clip(np.searchsorted(wavelengths, wanted + SAME_NM) - 1, 0, last)
+    right = np.minimum(left + 1, last)
+    offset = wanted - wavelengths[left]
+    between = (np.abs(offset) > SAME_NM) & (right > left)
+    share = np.zeros(len(wanted))
+    share[between] = offset[between] / (wavelengths[right] - wavelengths[left])[between]
+    places = (np.tile(np.arange(len(wanted)), 2), np.concatenate([left, right]))
+    weights = sparse.csr_array(
+        (np.concatenate([1 - share, share]), places), shape=(len(wanted), last + 1)
+    )
+    weights.eliminate_zeros()  # or a missing neighbour would spoil a picked band
+    return weights
+
+
+def regrid(values: Array, wavelengths: Array, wanted: Array) -> Array:
+    """Spectra on the wanted grid, NaN in gaps and past the ends."""
+    if same(wavelengths, wanted):
+        return values
+    moved = np.ascontiguousarray((linear_weights(wavelengths, wanted) @ values.T).T)
+    moved[:, ~covered(wavelengths, wanted)] = np.nan
+    return moved
+
+
+def common(grids: Sequence[Array]) -> Array:
+    """The bands of the coarsest grid that all the others cover; it may be empty."""
+    coarsest = max(grids, key=lambda wavelengths: float(np.median(np.diff(wavelengths))))
+    shared: Array = coarsest[np.all([covered(other, coarsest) for other in grids], axis=0)]
+    return shared

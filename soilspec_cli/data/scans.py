@@ -1,0 +1,142 @@
+"""The scan table in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some, suggest
+from soilspec_cli.data import cells, grid
+
+DRY = "dry"
+MOIST = "moist"
+
+
+@dataclass(frozen=True)
+class Scans:
+    """Spectra with what is known about each.
+
+    Attributes
+    ----------
+    meta : DataFrame, one row per scan, indexed from 0
+        `sample_id` and `condition` as text (the condition in lower case, empty where the file
+        gives none), then lab values and covariates. A file's columns stay text, as typed, until
+        `numbers` or `labels` says which they are.
+    wavelengths : array of shape (bands,)
+        In nm, ascending.
+    values : array of shape (scans, bands)
+        Reflectance, 0 to 1, as read; NaN where a value is missing.
+    origin : str
+        The file or folder, for messages.
+    """
+
+    meta: pd.DataFrame
+    wavelengths: Array
+    values: Array
+    origin: str = "scans"
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def ids(self) -> Array:
+        ids: Array = self.meta["sample_id"].to_numpy(dtype=object)
+        return ids
+
+    def in_condition(self, condition: str) -> Array:
+        """Mask of the scans in a condition; `moist` is every scan that is not dry."""
+        if condition == MOIST:
+            return self._moist
+        return np.asarray(self.meta["condition"] == condition, dtype=bool)
+
+    @cached_property
+    def _moist(self) -> Array:
+        return ~self.in_condition(DRY)
+
+    def defaulting_to(self, condition: str) -> "Scans":
+        """The scans, with this condition for those that state none."""
+        given = self.meta["condition"]
+        return replace(self, meta=self.meta.assign(condition=given.mask(given == "", condition)))
+
+    def take(self, rows: Array | slice) -> "Scans":
+        """The scans picked by a mask, positions or a slice."""
+        meta = self.meta.iloc[rows].reset_index(drop=True)
+        return replace(self, meta=meta, values=self.values[rows])
+
+    def column(self, name: str) -> str | None:
+        """The actual header of a column, whatever its letter case and stray spaces."""
+        return cells.find_header(name, self.meta.columns)
+
+    def labels(self, column: str) -> Array:
+        """A column as text, as typed, and empty where it is missing."""
+        labels: Array = cells.as_text(self._cells(column)).to_numpy(dtype=object)
+        return labels
+
+    def numbers(self, column: str) -> Array:
+        """A lab column as floats, NaN where it is empty. Text in it is an error."""
+        stored = self._cells(column)
+        if pd.api.types.is_numeric_dtype(stored):
+            return np.array(stored.to_numpy(dtype=float, na_value=np.nan))
+        typed = cells.as_text(stored)
+        text = cells.with_decimal_points(cells.in_plain_digits(typed))
+        is_number = text.str.fullmatch(cells.NUMBER).to_numpy(bool)
+        values = np.full(len(text), np.nan)
+        values[is_number] = text[is_number].astype(float)
+        wrong = np.flatnonzero(~np.isfinite(values) & ~text.isin(cells.MISSING).to_numpy(bool))
+        if len(wrong):
+            value = typed.iloc[wrong[0]]
+            more = f" ({len(wrong) - 1:,} more cells are not either)" if len(wrong) > 1 else ""
+            fix = (
+                "Use one decimal mark throughout and no thousands separator, or set `decimal`."
+                if "," in value
+                else "Type a number there (for '<0.1', say half the limit), or leave it empty."
+            )
+            raise InputError(
+                f"{self.origin}: column '{stored.name}', sample '{self.ids[wrong[0]]}': "
+                f"'{value}' is not a plain number{more}. {fix}"
+            )
+        return values
+
+    def _cells(self, name: str) -> pd.Series:
+        header = self.column(name)
+        if header is None:
+            raise InputError(
+                f"{self.origin} has no column '{name}'. {suggest(name, self.meta.columns)} "
+                f"To use another header for it, set `columns: {{{name}: HEADER}}`."
+            )
+        return self.meta[header]
+
+    @staticmethod
+    def concat(parts: Sequence["Scans"]) -> "Scans":
+        """Scans on one grid, one after another. A column that a part lacks is empty there."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        for part in parts:
+            if not grid.same(first.wavelengths, part.wavelengths):
+                raise InputError(
+                    f"{first.origin} ({grid.describe(first.wavelengths)}) and {part.origin} "
+                    f"({grid.describe(part.wavelengths)}) have different bands. "
+                    "Resample them to one grid."
+                )
+        return Scans(
+            stack_meta([part.meta for part in parts]),
+            first.wavelengths,
+            np.concatenate([part.values for part in parts]),
+            some(dict.fromkeys(part.origin for part in parts), 3),
+        )
+
+
+def stack_meta(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The frames' rows under the union of their headers, each in its first spelling."""
+    headers: list[str] = []
+    renamed = []
+    for frame in frames:
+        others = [header for header in headers if header not in frame.columns]
+        names = {name: cells.find_header(name, others) or name for name in frame.columns}
+        headers += [name for name in names.values() if name not in headers]
+        renamed.append(frame.rename(columns=names) if others else frame)
+    return pd.concat(renamed, ignore_index=True)

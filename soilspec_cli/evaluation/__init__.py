@@ -1,0 +1,1 @@
+"""Running experiments and scoring them: runs, sweeps and checks."""

@@ -1,0 +1,1 @@
+"""Files to scans, and tables to files."""

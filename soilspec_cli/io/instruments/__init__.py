@@ -1,0 +1,1 @@
+"""Files that hold one scan, as an instrument wrote it."""

@@ -1,0 +1,1 @@
+"""Tables of scans or lab values, in any file format."""

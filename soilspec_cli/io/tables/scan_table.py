@@ -1,0 +1,69 @@
+"""Scans from a table, in rows or in columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.data import bands
+from soilspec_cli.io.file_scans import Block
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.tables import columns
+from soilspec_cli.io.tables.layout import Layout, choose_table, filled_cells, scan_layout
+from soilspec_cli.io.tables.table import Table
+
+_QUANTITY = re.compile(r"(?:refl|abs|value|intensity|[ray]\b)\D*", re.IGNORECASE)
+_FILE_SUFFIX = r"(?i)\.(?:asd|sed|sig)(?:\.[a-z]+)?$"
+
+
+def table_blocks(file: Path, tables: Sequence[Table], options: ReadOptions) -> Iterator[Block]:
+    """The table's scans in pieces. A block has no `sample_id` if the table names no scan."""
+    source, layout = choose_table(tables, scan_layout, options.sheet, "sheet")
+    if layout is None:
+        raise _no_bands(source, options)
+    table, header, title = source, layout.header, ""
+    in_columns = layout.band_column is not None
+    if layout.band_column is not None:
+        table, header = source.transposed(header, layout.band_column), 0
+        title = table.head[0][0]
+    headers = table.head[header]
+    positions, wavelengths = bands.find_bands(table.place, headers, options, title)
+    others = {position: headers[position] for position in table.other_columns(header, positions)}
+    if in_columns and 0 in others:
+        others[0] = "sample_id"
+    names = columns.our_names(table, others, options)
+    if in_columns and not _names_its_scans(source, layout):
+        names.pop("sample_id", None)
+    for piece in table.pieces(header, positions):
+        if not len(piece.values):
+            continue
+        if "sample_id" not in names and others.get(0) == "" and (piece.text[0] != "").all():
+            names = {"sample_id": 0} | names  # row names, as R and pandas write them
+        meta = columns.named_text(source, piece, names)
+        if in_columns and "sample_id" in meta:
+            meta["sample_id"] = meta["sample_id"].str.replace(_FILE_SUFFIX, "", regex=True)
+        piece.values[np.isinf(piece.values)] = np.nan  # the absorbance of a band that read zero
+        yield Block(file, wavelengths, piece.values, None, meta, tuple(others.values()))
+
+
+def _names_its_scans(table: Table, layout: Layout) -> bool:
+    """False for a lone column headed 'Reflectance' or the like: the file's name is the scan's."""
+    row = table.head[layout.header]
+    names = [cell for at, cell in enumerate(row) if cell and at != layout.band_column]
+    return not (len(names) == 1 and _QUANTITY.fullmatch(names[0]))
+
+
+def _no_bands(table: Table, options: ReadOptions) -> InputError:
+    if not any(map(any, table.head)):
+        return InputError(f"{table.place} is empty. Export the scans again.")
+    widest = max(map(filled_cells, table.head))
+    headers = next(row for row in table.head if 2 * filled_cells(row) > widest)
+    if bands.numbered_sets(headers):
+        bands.find_bands(table.place, headers, options)  # says why these are not wavelengths
+    return InputError(
+        f"{table.place}: no bands were found among the headers ({some(h[:30] for h in headers)}). "
+        "Head each band with its wavelength, such as 350, 351, 352, or put the wavelengths down "
+        "the first column. If the cells were split wrongly, set `separator`."
+    )

@@ -1,0 +1,1 @@
+"""Which soils a fit may see, and which it is judged on."""

@@ -1,1 +1,0 @@
-"""Scans in memory, and the files they come from."""

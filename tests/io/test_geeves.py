@@ -1,0 +1,52 @@
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pandas as pd
+import pytest
+
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.datasets.geeves import fetch_geeves
+
+
+@contextmanager
+def serving(folder):
+    with HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+def test_download_and_folder_give_the_published_tables(shared, tmp_path):
+    with serving(shared / "data/geeves/upstream") as url:
+        fetch_geeves(tmp_path / "web", base_url=url)
+    fetch_geeves(tmp_path / "local", source=shared / "data/geeves/upstream")
+    for name in ("library.csv.gz", "pairs.csv.gz"):
+        ours, expected = (pd.read_csv(d / name) for d in (tmp_path / "web", shared / "data/geeves"))
+        assert list(ours.columns) == list(expected.columns)
+        assert (ours.to_numpy() == expected.to_numpy()).all()
+        assert (tmp_path / "local" / name).read_bytes() == (tmp_path / "web" / name).read_bytes()
+    assert "model-inferred" in (tmp_path / "web/CREDIT.md").read_text()
+
+
+def test_missing_and_altered_files_are_refused_and_nothing_is_written(tmp_path):
+    with serving(tmp_path) as url:
+        with pytest.raises(InputError, match=r"could not be downloaded.*--from"):
+            fetch_geeves(tmp_path / "out", base_url=url)
+        with pytest.raises(InputError, match="does not exist"):
+            fetch_geeves(tmp_path / "out", source=tmp_path)
+        (tmp_path / "datsoilspc.rda").write_text("altered")
+        for origin in ({"base_url": url}, {"source": tmp_path}):
+            with pytest.raises(InputError, match="checksum"):
+                fetch_geeves(tmp_path / "out", **origin)
+    assert not (tmp_path / "out").exists()
