@@ -11,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.notes import log
@@ -18,10 +20,11 @@ from soilspec_cli.common.threads import blocks
 from soilspec_cli.data import cells
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.tables.decoding import decoding_errors, detect_encoding, line_chunks
-from soilspec_cli.io.tables.regular_text import parse_regular
-from soilspec_cli.io.tables.table import HEAD_ROWS, Piece, Table
+from soilspec_cli.io.tables.table import Piece, Table, piece_from_arrow
 
-SEPARATORS = "\t;|, "  # a comma beside a semicolon or tab is a decimal mark
+# How much each speaks for being the separator: commas may be decimal marks, and spaces padding.
+SEPARATORS = {"\t": 4, ";": 4, "|": 4, ",": 2, " ": 1}
+USUAL_BLANKS = ["", "NA", "#N/A"]  # each further word slows Arrow down
 HEAD_BYTES = 2**16
 CHUNK_BYTES = 12 * 2**20  # Arrow pays for each column of each chunk
 PARSERS = 2  # threads; more would outrun the one that reads
@@ -39,21 +42,21 @@ class TextTable(Table):
         self.file = file
         self.stated_decimal = options.decimal
         self.encoding = options.encoding or detect_encoding(file)
-        self.separator = options.separator or self._sniff()
+        self.separator = options.separator or self._commonest_separator()
         self.warned: set[str] = set()
 
     def pieces(self, header: int, bands: list[int]) -> Iterator[Piece]:
+        """Arrow parses each chunk that it can. The rest go row by row, which forgives more, and
+        can say what is wrong and where."""
         others = self.other_columns(header, bands)
 
         def parse(done: int, chunk: bytes) -> Piece:
             if chunk.isspace():
                 return self.piece_from_rows([], header, bands)
-            if bands and self.separator != " ":
-                length = len(next(self._parse(_lines(chunk)), (0, []))[1])
-                piece = parse_regular(chunk, length, self.separator, self.decimal, others, bands)
-                if piece and not self._holds_header(piece, header, bands):
-                    return piece
-            return self.piece_from_rows(self._parse(_lines(chunk), done), header, bands)
+            piece = self._through_arrow(chunk, others, bands) if bands else None
+            if piece is None or self._holds_header(piece, header, bands):
+                return self.piece_from_rows(self._parse(_lines(chunk), done), header, bands)
+            return piece
 
         parsing: deque[Future[Piece]] = deque()
         done = 0  # lines
@@ -67,6 +70,35 @@ class TextTable(Table):
                     yield parsing.popleft().result()
             while parsing:
                 yield parsing.popleft().result()
+
+    def _through_arrow(self, chunk: bytes, others: list[int], bands: list[int]) -> Piece | None:
+        quoted = b'"' in chunk
+        odd_quotes = quoted and (f'{self.separator} "'.encode() in chunk or chunk.count(b'"') % 2)
+        if self.separator == " " or odd_quotes:
+            return None
+        width = max([*others, *bands]) + 1
+        types = [pa.float64()] * width
+        for position in others:
+            types[position] = pa.string()
+        first_line = next(_lines(chunk), b"").rstrip(b"\r\n")
+        if first_line.endswith(self.separator.encode()):  # separators may trail every row
+            types += [pa.null()] * (len(next(self._parse(_lines(chunk)))[1]) - width)
+        columns = {str(position): kind for position, kind in enumerate(types)}
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(chunk),
+                arrow_csv.ReadOptions(
+                    column_names=list(columns), block_size=len(chunk) + 1, use_threads=False
+                ),
+                arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=quoted),
+                arrow_csv.ConvertOptions(
+                    column_types=columns, null_values=USUAL_BLANKS, decimal_point=self.decimal
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        batches = table.combine_chunks().to_batches()
+        return piece_from_arrow(batches[0], others, bands) if table.num_rows else None
 
     def tidy(self, column: pd.Series, header: str, is_name: bool) -> pd.Series:
         column = cells.unquote_formulas(column)
@@ -96,29 +128,12 @@ class TextTable(Table):
         )
         return self.stated_decimal or ("," if commas > points else ".")
 
-    def _sniff(self) -> str:
-        """The separator of a typical line; titles and quoted text would mislead the sniffer."""
-        start = next(line_chunks(self.file, self.encoding, HEAD_BYTES), b"").decode(
-            errors="replace"
-        )
+    def _commonest_separator(self) -> str:
+        start = next(line_chunks(self.file, self.encoding, HEAD_BYTES), b"")
         if not start.strip():
             raise InputError(f"{self.file} is empty. Export it again.")
-        plain = re.sub(r"\"[^\"]*\"|['\"]", "x", start)
-        lines = [line for line in plain.splitlines() if line.strip()][:HEAD_ROWS]
-        counts = {line: sum(map(line.count, SEPARATORS[:-1])) for line in lines}
-        busiest = max(counts.values())
-        busy = sorted(
-            (line for line in lines if 3 * counts[line] >= busiest), key=counts.__getitem__
-        )
-        sniffer = csv.Sniffer()
-        sniffer.preferred = list(SEPARATORS)
-        try:
-            return sniffer.sniff(busy[len(busy) // 2], SEPARATORS).delimiter
-        except csv.Error:
-            raise InputError(
-                f"{self.file} is not a table: no commas, semicolons or tabs separate its cells. "
-                "Save it as CSV or xlsx."
-            ) from None
+        plain = re.sub(rb" +", b" ", re.sub(rb'"[^"\n]*"', b"", start))
+        return max(SEPARATORS, key=lambda mark: SEPARATORS[mark] * plain.count(mark.encode()))
 
     def _rows(self) -> Iterator[list[str]]:
         chunks = line_chunks(self.file, self.encoding, HEAD_BYTES)
