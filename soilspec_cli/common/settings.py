@@ -8,7 +8,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 from functools import cache
 from numbers import Integral
-from typing import Annotated, Any, TypeAlias, get_type_hints
+from typing import Annotated, Any, Self, TypeAlias, get_type_hints
 
 from pydantic import (
     BaseModel,
@@ -21,11 +21,14 @@ from pydantic import (
     create_model,
     model_validator,
 )
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from soilspec_cli.common.errors import InputError, suggest
 
 MOST_CANDIDATES = 2_000
+IN_PYTHON = (
+    "python"  # the context of a validation whose values need not be ones that YAML can state
+)
 
 Count: TypeAlias = Annotated[int, Field(ge=1)]
 Whole: TypeAlias = Annotated[int, Field(ge=0)]
@@ -33,28 +36,50 @@ Positive: TypeAlias = Annotated[float, Field(gt=0)]
 
 
 class Settings(BaseModel):
-    """Frozen settings that refuse an unknown key and offer the nearest known one."""
+    """Frozen settings whose errors are in plain words."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="wrap")
     @classmethod
-    def _suggest_keys(cls, value: Any, handler: ModelWrapValidatorHandler[Any]) -> Any:
+    def _in_plain_words(cls, value: Any, handler: ModelWrapValidatorHandler[Any]) -> Any:
         try:
             return handler(value)
         except ValidationError as error:
             keys = [field.alias or name for name, field in cls.model_fields.items()]
-            details = []
-            for item in error.errors():
-                kind, text = item["type"], item["msg"].removeprefix("Value error, ")
-                if kind == "extra_forbidden":
-                    kind = "unknown_key"
-                    text = f"no such setting here. {suggest(str(item['loc'][-1]), keys)}"
-                elif kind in ("model_type", "dict_type"):
-                    kind, text = "not_settings", "write it as settings, such as {key: value}"
-                problem = PydanticCustomError(kind, "{text}", {"text": text})
-                details.append(InitErrorDetails(type=problem, loc=item["loc"], input=item["input"]))
+            details = [
+                InitErrorDetails(
+                    type=PydanticCustomError("plain", "{text}", {"text": _plain(item, keys)}),
+                    loc=item["loc"],
+                    input=item["input"],
+                )
+                for item in error.errors()
+            ]
             raise ValidationError.from_exception_data(cls.__name__, details) from None
+
+    @classmethod
+    def given_to(cls, owner: str, values: Mapping[str, Any]) -> Self:
+        """The settings as keywords of a call, or an `InputError` that names the bad one."""
+        try:
+            return cls.model_validate(dict(values), context=IN_PYTHON)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = f"{first['loc'][0]}={first['input']!r:.60}: " if first["loc"] else ""
+            raise InputError(f"{owner}: {place}{first['msg']}") from None
+
+
+def _plain(error: ErrorDetails, keys: list[str]) -> str:
+    """The one place where pydantic's wording becomes ours."""
+    kind, text = error["type"], error["msg"].removeprefix("Value error, ")
+    if kind == "extra_forbidden":
+        return f"no such setting here. {suggest(str(error['loc'][-1]), keys)}"
+    if kind in ("model_type", "dict_type"):
+        return "write it as settings, such as {key: value}"
+    if kind == "missing":
+        return "is missing. Add it."
+    if isinstance(error["input"], str) and text.startswith("Input should"):
+        return f"'{error['input']}' {text.removeprefix('Input ').split(', unable')[0]}"
+    return text
 
 
 class Span(Settings):
@@ -125,9 +150,6 @@ def _settings_of(estimator: type) -> type[Settings]:
 def checked(estimator: object) -> Any:
     """The estimator's settings in their plain form, or an error that names the bad one."""
     model = settings_of(type(estimator))
-    try:
-        return model(**{name: getattr(estimator, name) for name in model.model_fields})
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = f"{first['loc'][0]}={first['input']!r}: " if first["loc"] else ""
-        raise InputError(f"{model.__name__}: {place}{first['msg']}") from None
+    return model.given_to(
+        model.__name__, {name: getattr(estimator, name) for name in model.model_fields}
+    )

@@ -13,7 +13,7 @@ from soilspec_cli.common.errors import InputError, suggest
 from soilspec_cli.common.settings import counts
 from soilspec_cli.config.rules import problems
 from soilspec_cli.config.schema import Experiment, Output, Run
-from soilspec_cli.config.tree import Block, anchor_paths, assign, locate, parse_yaml, read_yaml
+from soilspec_cli.config.tree import Section, anchor_paths, assign, locate, parse_yaml, read_yaml
 
 MOST_RUNS = 10_000
 MOST_EXTENDS = 20
@@ -36,8 +36,8 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Experiment:
     return _Resolver(path, tree).experiment(changed)
 
 
-def _read_extended(path: Path, depth: int) -> Block:
-    tree: Block = anchor_paths(read_yaml(path), path.parent)
+def _read_extended(path: Path, depth: int) -> Section:
+    tree: Section = anchor_paths(read_yaml(path), path.parent)
     if "extends" not in tree:
         return tree
     parent, place = tree.pop("extends"), tree.places["extends"]
@@ -55,11 +55,11 @@ def _read_extended(path: Path, depth: int) -> Block:
 class _Resolver:
     """Gathers every problem, so that one message can list them all."""
 
-    def __init__(self, path: Path, tree: Block) -> None:
+    def __init__(self, path: Path, tree: Section) -> None:
         self.path, self.tree = path, tree
         self.found: dict[str, None] = {}
 
-    def complain(self, tree: Block, keys: Sequence[str | int], text: str) -> None:
+    def complain(self, tree: Section, keys: Sequence[str | int], text: str) -> None:
         name = ".".join(key for key in keys if isinstance(key, str))
         self.found[f"{locate(tree, keys, str(self.path))}: {name}: {text}"] = None
 
@@ -67,15 +67,12 @@ class _Resolver:
         if self.found:
             raise InputError("\n".join(list(self.found)[:20]))
 
-    def check(self, model: type[Checked], tree: Block) -> Checked | None:
+    def check(self, model: type[Checked], tree: Section) -> Checked | None:
         try:
             return model.model_validate({k: v for k, v in tree.items() if k in model.model_fields})
         except ValidationError as error:
             for item in error.errors():
-                text = "is missing. Add it." if item["type"] == "missing" else item["msg"]
-                if isinstance(item["input"], str) and text.startswith("Input should"):
-                    text = f"'{item['input']}' {text.removeprefix('Input ').split(', unable')[0]}"
-                self.complain(tree, item["loc"], text)
+                self.complain(tree, item["loc"], item["msg"])
             return None
 
     def experiment(self, changed: dict[str, str]) -> Experiment:
@@ -111,10 +108,10 @@ class _Resolver:
         self.check_findings(output, points)
         return Experiment(name, self.path, output, points)
 
-    def overrides(self, tree: Block | None = None) -> list[Block]:
+    def overrides(self, tree: Section | None = None) -> list[Section]:
         tree = self.tree if tree is None else tree
         runs = tree.get("runs") or []
-        if not isinstance(runs, list) or not all(isinstance(run, Block) for run in runs):
+        if not isinstance(runs, list) or not all(isinstance(run, Section) for run in runs):
             self.complain(tree, ["runs"], "write a list, each item like '- {name: a, model: pls}'.")
             return []
         names = set()
@@ -127,8 +124,8 @@ class _Resolver:
         return runs
 
     def grid(self) -> dict[str, list[Any]]:
-        grid, found = self.tree.get("grid") or Block(), {}
-        if not isinstance(grid, Block):
+        grid, found = self.tree.get("grid") or Section(), {}
+        if not isinstance(grid, Section):
             self.complain(self.tree, ["grid"], "write lines like 'model.components: [5, 10]'.")
             return {}
         for key, values in grid.items():
@@ -149,7 +146,7 @@ class _Resolver:
             tree = assign(tree, key.split("."), value, self.tree["grid"].places[key])
         label = ", ".join(f"{key}={_flow(value)}" for key, value in values.items())
         runs = []
-        for override in self.overrides(tree) or [Block()]:
+        for override in self.overrides(tree) or [Section()]:
             merged = tree.overlaid(override)
             merged["name"] = (
                 f"{override.get('name', name)} ({label})" if label else override.get("name", name)

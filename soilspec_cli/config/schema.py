@@ -16,7 +16,7 @@ MOST_REPEATS = 1_000
 Condition = Annotated[str, AfterValidator(lambda label: label.strip().lower())]
 
 
-class Part(Settings, ReadOptions):
+class Part(ReadOptions):
     """Files that are read with the same options."""
 
     path: Names = Field(min_length=1)

@@ -20,7 +20,7 @@ MOST_VALUES = 200_000  # with every alias written out
 PATH_KEYS = ("path", "lab", "horizons")
 
 
-class Block(dict[str, Any]):
+class Section(dict[str, Any]):
     """A mapping, with the file and line of each key."""
 
     def __init__(self) -> None:
@@ -30,23 +30,23 @@ class Block(dict[str, Any]):
     def put(self, key: str, value: Any, place: str) -> None:
         self[key], self.places[key] = value, place
 
-    def overlaid(self, other: "Block") -> "Block":
+    def overlaid(self, other: "Section") -> "Section":
         """A copy in which the other's keys replace ours."""
-        merged = Block()
+        merged = Section()
         for source in (self, other):
             merged.update(source)
             merged.places.update(source.places)
         return merged
 
 
-def read_yaml(path: Path) -> Block:
+def read_yaml(path: Path) -> Section:
     if not path.is_file():
         raise InputError(f"{path}: no such file. Give a YAML config; `soilspec init` writes some.")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path}: a config may be {MOST_BYTES:,} bytes at most. Is this a config?")
     text = path.read_text(detect_encoding(path), errors="replace")
     tree = parse_yaml(text.replace("\N{NO-BREAK SPACE}", " "), str(path))  # as pasted from a page
-    if not isinstance(tree, Block):
+    if not isinstance(tree, Section):
         raise InputError(f"{path}: a config is a set of 'key: value' lines, such as 'model: pls'.")
     return tree
 
@@ -87,27 +87,31 @@ class _Builder:
             return None if not node.style and node.value in ("", "~", "null") else node.value
         if isinstance(node, yaml.SequenceNode):
             return [self.build(item, depth + 1) for item in node.value]
-        block = Block()
+        section = Section()
         for key, value in node.value:
             place = f"{self.origin}, line {key.start_mark.line + 1}"
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(
                     f"{place}: a key must be a word. Quote text that starts with '{{'."
                 )
-            if key.value in block:
+            if key.value in section:
                 raise InputError(
-                    f"{place}: '{key.value}' is given twice (also at {block.places[key.value]}). "
+                    f"{place}: '{key.value}' is given twice (also at {section.places[key.value]}). "
                     "Keep one."
                 )
-            block.put(key.value, self.build(value, depth + 1), place)
-        return block.pop("<<").overlaid(block) if isinstance(block.get("<<"), Block) else block
+            section.put(key.value, self.build(value, depth + 1), place)
+        return (
+            section.pop("<<").overlaid(section)
+            if isinstance(section.get("<<"), Section)
+            else section
+        )
 
 
 def anchor_paths(value: Any, folder: Path, keys: Sequence[str] = ()) -> Any:
     """Make the datasets' paths independent of the file that states them."""
     if isinstance(value, list):
         return [anchor_paths(item, folder, keys) for item in value]
-    if isinstance(value, Block):
+    if isinstance(value, Section):
         for key, item in value.items():
             value[key] = anchor_paths(item, folder, [*keys, *key.split(".")])
     elif value and "datasets" in keys and keys[-1] in PATH_KEYS and keys[-2] != "columns":
@@ -124,21 +128,21 @@ def assign(tree: Any, keys: Sequence[str], value: Any, place: str) -> Any:
         if not key.isdecimal() or int(key) >= len(tree):
             raise InputError(f"{place}: '{key}' must be a position from 0 to {len(tree) - 1}.")
         return [assign(v, rest, value, place) if i == int(key) else v for i, v in enumerate(tree)]
-    block = Block()
-    if isinstance(tree, Block):
-        block = block.overlaid(tree)
+    section = Section()
+    if isinstance(tree, Section):
+        section = section.overlaid(tree)
     elif tree not in (None, "none"):  # a bare word, such as `model: pls`
-        block.put("type", tree, place)
-    earlier = block.places.get(key, place) if rest else place
-    block.put(key, assign(block.get(key), rest, value, place), earlier)
-    return block
+        section.put("type", tree, place)
+    earlier = section.places.get(key, place) if rest else place
+    section.put(key, assign(section.get(key), rest, value, place), earlier)
+    return section
 
 
 def locate(tree: Any, keys: Sequence[str | int], default: str) -> str:
     """Where the deepest of these keys was written."""
     place = default
     for key in keys:
-        if isinstance(tree, Block) and key in tree:
+        if isinstance(tree, Section) and key in tree:
             place, tree = tree.places[str(key)], tree[str(key)]
         elif isinstance(tree, list) and isinstance(key, int) and key < len(tree):
             tree = tree[key]

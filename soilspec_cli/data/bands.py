@@ -11,7 +11,7 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.notes import log
 from soilspec_cli.data.cells import THOUSANDS
-from soilspec_cli.io.options import Axis, ReadOptions
+from soilspec_cli.data.grid import Axis, on_axis, to_nm
 
 FEWEST = 3
 SECOND_SET = 10  # this many more numbered headers are a second spectrum, not lab columns
@@ -75,15 +75,19 @@ def stated_axis(text: str) -> Axis | None:
 
 
 def find_bands(
-    place: str, headers: Sequence[str], options: ReadOptions, title: str = ""
-) -> tuple[list[int], Array]:
-    """The positions of the band headers, and their wavelengths. `title` may name the axis."""
+    place: str,
+    headers: Sequence[str],
+    axis: Axis | None = None,
+    prefix: str | None = None,
+    title: str = "",
+) -> tuple[list[int], Array, Axis]:
+    """Which headers are bands, their wavelengths, and their axis, which `title` may name."""
     sets = numbered_sets(headers)
-    if options.band_prefix is not None:
-        sets = [item for item in sets if item[0] == options.band_prefix.lower().strip(" ._")]
+    if prefix is not None:
+        sets = [item for item in sets if item[0] == prefix.lower().strip(" ._")]
         if not sets:
             raise InputError(
-                f"{place}: no band headers start with '{options.band_prefix}'. "
+                f"{place}: no band headers start with '{prefix}'. "
                 "Correct `band_prefix`, or leave it out."
             )
     numbers = sets[0][1]
@@ -97,11 +101,16 @@ def find_bands(
     if strays := [header for header in between if header]:
         log.warning("%s: %s, among the bands, is not taken for a band.", place, some(strays))
     positions = np.array(list(numbers.values()))
-    axis = _axis(place, positions, options.axis or stated_axis(f"{title} {first}"))
+    axis = _axis(place, positions, axis or stated_axis(f"{title} {first}"))
+    return list(numbers), to_nm(positions, axis), axis
+
+
+def band_headers(wavelengths: Array, axis: Axis) -> list[str]:
+    """Headers that `find_bands` reads back as these bands."""
     if axis == "wavenumber":
-        return list(numbers), 1e7 / positions
-    # Rounding keeps 0.351 µm at exactly 351 nm.
-    return list(numbers), np.round(positions * 1000, 7) if axis == "um" else positions
+        return [f"{number:.12g}cm-1" for number in on_axis(wavelengths, axis)]
+    suffix = "nm" if wavelengths.max() > SURELY_NM else ""
+    return [f"{nm:.12g}{suffix}" for nm in wavelengths]
 
 
 def _axis(place: str, positions: Array, stated: Axis | None) -> Axis:

@@ -1,5 +1,7 @@
 """Depth alignment: probe scans averaged over soil horizons, as in the Veris paper's section 2.3."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -58,7 +60,7 @@ def align_to_horizons(probe: Scans, horizons: Scans) -> Scans:
         if name == "condition" or not horizons.column(name):
             meta[name] = of_push[name].array[push]
     origin = f"{probe.origin} with {horizons.origin}"
-    return Scans(meta, probe.wavelengths, weighted_means(weights, probe.values), origin)
+    return replace(probe, meta=meta, values=weighted_means(weights, probe.values), origin=origin)
 
 
 def _intervals(probe: Scans, push_of: Array) -> tuple[Array, Array]:

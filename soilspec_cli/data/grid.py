@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,8 +10,24 @@ from scipy import sparse
 
 from soilspec_cli.common.arrays import Array
 
+Axis: TypeAlias = Literal["nm", "um", "wavenumber"]
+
 SAME_NM = 1e-4  # headers are rounded, so wavelengths this close are the same band
 GAP_STEPS = 2.5  # a step this many times the steps around it is a gap
+
+
+def to_nm(positions: Array, axis: Axis) -> Array:
+    if axis == "wavenumber":
+        return 1e7 / positions
+    # Rounding keeps 0.351 µm at exactly 351 nm.
+    return np.round(positions * 1000, 7) if axis == "um" else positions
+
+
+def on_axis(wavelengths: Array, axis: Axis) -> Array:
+    """Where wavelengths in nm lie on an axis."""
+    return (
+        1e7 / wavelengths if axis == "wavenumber" else wavelengths / (1000 if axis == "um" else 1)
+    )
 
 
 def same(one: Array, other: Array) -> bool:

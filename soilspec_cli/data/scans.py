@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from soilspec_cli.data import cells, grid
 
 DRY = "dry"
 MOIST = "moist"
+
+Unit: TypeAlias = Literal["reflectance", "percent", "absorbance", "other"]
 
 
 @dataclass(frozen=True)
@@ -28,15 +31,31 @@ class Scans:
     wavelengths : array of shape (bands,)
         In nm, ascending.
     values : array of shape (scans, bands)
-        Reflectance, 0 to 1, as read; NaN where a value is missing.
+        NaN where a value is missing.
     origin : str
         The file or folder, for messages.
+    unit : "reflectance", "percent", "absorbance" or "other"
+        What the values are. `read_spectra` gives reflectance, 0 to 1.
+    axis : "nm", "um" or "wavenumber"
+        The axis on which the file gave its bands.
+    headers : tuple of str
+        The file's own headers, bands aside.
+
+    Examples
+    --------
+    >>> meta = pd.DataFrame({"sample_id": ["a", "a"], "condition": ["dry", "wet"], "soc": "1,5"})
+    >>> scans = Scans(meta, np.array([500.0, 600]), np.array([[0.2, 0.3], [0.1, 0.2]]))
+    >>> scans.take(scans.in_condition("moist")).numbers("soc")
+    array([1.5])
     """
 
     meta: pd.DataFrame
     wavelengths: Array
     values: Array
     origin: str = "scans"
+    unit: Unit = "reflectance"
+    axis: grid.Axis = "nm"
+    headers: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
@@ -56,12 +75,12 @@ class Scans:
     def _moist(self) -> Array:
         return ~self.in_condition(DRY)
 
-    def defaulting_to(self, condition: str) -> "Scans":
+    def defaulting_to(self, condition: str) -> Self:
         """The scans, with this condition for those that state none."""
         given = self.meta["condition"]
         return replace(self, meta=self.meta.assign(condition=given.mask(given == "", condition)))
 
-    def take(self, rows: Array | slice) -> "Scans":
+    def take(self, rows: Array | slice) -> Self:
         """The scans picked by a mask, positions or a slice."""
         meta = self.meta.iloc[rows].reset_index(drop=True)
         return replace(self, meta=meta, values=self.values[rows])
@@ -72,12 +91,12 @@ class Scans:
 
     def labels(self, column: str) -> Array:
         """A column as text, as typed, and empty where it is missing."""
-        labels: Array = cells.as_text(self._cells(column)).to_numpy(dtype=object)
+        labels: Array = cells.as_text(self.require(column)).to_numpy(dtype=object)
         return labels
 
     def numbers(self, column: str) -> Array:
         """A lab column as floats, NaN where it is empty. Text in it is an error."""
-        stored = self._cells(column)
+        stored = self.require(column)
         if pd.api.types.is_numeric_dtype(stored):
             return np.array(stored.to_numpy(dtype=float, na_value=np.nan))
         typed = cells.as_text(stored)
@@ -100,7 +119,8 @@ class Scans:
             )
         return values
 
-    def _cells(self, name: str) -> pd.Series:
+    def require(self, name: str) -> pd.Series:
+        """A column as it is stored; an error if there is none."""
         header = self.column(name)
         if header is None:
             raise InputError(
@@ -109,9 +129,9 @@ class Scans:
             )
         return self.meta[header]
 
-    @staticmethod
-    def concat(parts: Sequence["Scans"]) -> "Scans":
-        """Scans on one grid, one after another. A column that a part lacks is empty there."""
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        """Scans on one grid and in one unit, one after another. Absent columns are empty."""
         first = parts[0]
         if len(parts) == 1:
             return first
@@ -122,11 +142,16 @@ class Scans:
                     f"({grid.describe(part.wavelengths)}) have different bands. "
                     "Resample them to one grid."
                 )
-        return Scans(
-            stack_meta([part.meta for part in parts]),
-            first.wavelengths,
-            np.concatenate([part.values for part in parts]),
-            some(dict.fromkeys(part.origin for part in parts), 3),
+            if part.unit != first.unit:
+                raise InputError(
+                    f"{first.origin} is {first.unit}, but {part.origin} is {part.unit}."
+                )
+        return replace(
+            first,
+            meta=stack_meta([part.meta for part in parts]),
+            values=np.concatenate([part.values for part in parts]),
+            origin=some(dict.fromkeys(part.origin for part in parts), 3),
+            headers=tuple(dict.fromkeys(header for part in parts for header in part.headers)),
         )
 
 

@@ -1,6 +1,5 @@
 """The public Geeves soils: 391 dry scans, 100 of the soils also scanned after rewetting."""
 
-import tempfile
 import warnings
 from importlib import resources
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.common.errors import InputError
+from soilspec_cli.datasets.download import checked_files
 from soilspec_cli.io.atomic import replacing
 from soilspec_cli.io.write import write_csv
 
@@ -37,11 +36,8 @@ equal carbon and the closest dry spectrum; the pairs' ids and texture depend on 
 
 def fetch_geeves(out: Path, source: Path | None = None, base_url: str = BASE_URL) -> None:
     """Write library.csv.gz, pairs.csv.gz and CREDIT.md, from a download or a `source` folder."""
-    with tempfile.TemporaryDirectory() as scratch:
-        soils, moisture = (
-            _load(_verified(source / name) if source else _download(base_url, name, scratch))
-            for name in SHA256
-        )
+    with checked_files(base_url, SHA256, source) as files:
+        soils, moisture = map(_load, files)
     lab = pd.DataFrame({ours: soils[theirs] for ours, theirs in LAB_COLUMNS.items()})
     lab.insert(0, "sample_id", [f"S{row + 1:03d}" for row in lab.index])
     with resources.files("soilspec_cli.datasets").joinpath("geeves_links.csv").open() as stream:
@@ -56,32 +52,6 @@ def fetch_geeves(out: Path, source: Path | None = None, base_url: str = BASE_URL
     write_csv(pairs, out / "pairs.csv.gz")
     with replacing(out / "CREDIT.md") as credit:
         credit.write_text(CREDIT, encoding="utf-8")
-
-
-def _download(base_url: str, name: str, folder: str) -> Path:
-    import pooch
-
-    url, path = f"{base_url.rstrip('/')}/{name}", Path(folder, name)
-    try:
-        pooch.HTTPDownloader(timeout=60)(url, str(path), None)
-    except OSError as error:
-        raise InputError(
-            f"{url} could not be downloaded ({type(error).__name__}). Check the connection, or "
-            f"put {' and '.join(SHA256)} in a folder and name it with --from."
-        ) from error
-    return _verified(path, url)
-
-
-def _verified(path: Path, url: str | None = None) -> Path:
-    import pooch
-
-    if not path.is_file():
-        raise InputError(f"{path} does not exist. The folder must hold {' and '.join(SHA256)}.")
-    if pooch.file_hash(str(path)) != SHA256[path.name]:
-        raise InputError(
-            f"{url or path} does not have the expected checksum. Get it again from {BASE_URL}."
-        )
-    return path
 
 
 def _load(path: Path) -> Any:

@@ -12,7 +12,8 @@ from soilspec_cli.common.errors import InputError
 from soilspec_cli.config.schema import Part, Run
 from soilspec_cli.data.scans import DRY, MOIST, Scans
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.io.read import input_files, read_spectra
+from soilspec_cli.io.paths import input_files
+from soilspec_cli.io.read import read_spectra
 from soilspec_cli.preprocess.preprocessing import Preprocessing
 
 SIMULATED, MEASURED = "simulated", "measured"

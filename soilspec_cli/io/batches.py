@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -14,26 +14,22 @@ from soilspec_cli.common.notes import log
 from soilspec_cli.data import cells, grid
 from soilspec_cli.data.scans import Scans, stack_meta
 from soilspec_cli.io import formats, units
-from soilspec_cli.io.file_scans import Block
+from soilspec_cli.io.file_scans import FileScans
 from soilspec_cli.io.naming import name_scans
-from soilspec_cli.io.options import ReadOptions, Unit
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.tables.frame import FRAME, FrameTable
 from soilspec_cli.io.tables.scan_table import table_blocks
 
 BATCH_VALUES = 2_000_000
 RESERVED_VALUES = 2**26
 
 
-@dataclass(frozen=True)
-class Batch:
-    scans: Scans  # whose values are in `unit`
-    unit: Unit
-    headers: tuple[str, ...]
-
-
 def read_batches(
-    files: Iterable[Path], options: ReadOptions, on_error: Callable[[InputError], None]
-) -> Iterator[Batch]:
-    waiting: list[Block] = []  # one-scan files that will make one batch
+    files: Iterable[Path | pd.DataFrame],
+    options: ReadOptions,
+    on_error: Callable[[InputError], None],
+) -> Iterator[Scans]:
+    waiting: list[FileScans] = []  # one-scan files that will make one batch
     for file in files:
         try:
             for block in _blocks(file, options):
@@ -50,14 +46,14 @@ def read_batches(
         yield _batch(waiting)
 
 
-def merge_runs(batches: Iterable[Batch]) -> list[Batch]:
+def merge_runs(batches: Iterable[Scans]) -> list[Scans]:
     """One batch for each run of batches on one grid and in one unit."""
     merged = []
-    for (unit, _), run in groupby(batches, lambda b: (b.unit, b.scans.wavelengths.tobytes())):
+    for _, run in groupby(batches, lambda batch: (batch.unit, batch.wavelengths.tobytes())):
         metas, origins, rows = [], [], 0
         headers: list[str] = []
         for batch in run:
-            added = batch.scans.values
+            added = batch.values
             if not rows:
                 values = added
             else:
@@ -69,21 +65,28 @@ def merge_runs(batches: Iterable[Batch]) -> list[Batch]:
                     del earlier
                 values[rows : rows + len(added)] = added
             rows += len(added)
-            metas.append(batch.scans.meta)
+            metas.append(batch.meta)
             headers += batch.headers
-            origins.append(batch.scans.origin)
+            origins.append(batch.origin)
         if rows < len(values):
             values.resize((rows, values.shape[1]), refcheck=False)
-        wavelengths = batch.scans.wavelengths
-        scans = Scans(stack_meta(metas), wavelengths, values, some(dict.fromkeys(origins), 2))
-        merged.append(Batch(scans, unit, tuple(dict.fromkeys(headers))))
+        merged.append(
+            replace(
+                batch,
+                meta=stack_meta(metas),
+                values=values,
+                origin=some(dict.fromkeys(origins), 2),
+                headers=tuple(dict.fromkeys(headers)),
+            )
+        )
     return merged
 
 
-def _blocks(file: Path, options: ReadOptions) -> Iterator[Block]:
-    opened = formats.open_file(file, options)
+def _blocks(source: Path | pd.DataFrame, options: ReadOptions) -> Iterator[FileScans]:
+    file = source if isinstance(source, Path) else Path(FRAME)
+    opened = formats.open_file(file, options) if source is file else [FrameTable(source)]
     name = unicodedata.normalize("NFC", formats.scan_name(file))
-    if isinstance(opened, Block):
+    if isinstance(opened, FileScans):
         name_scans(opened, name, options, 0)
         yield opened
         return
@@ -107,7 +110,7 @@ def _blocks(file: Path, options: ReadOptions) -> Iterator[Block]:
         raise InputError(f"{file} has bands but no scans. Export it again with its values.")
 
 
-def _without_empty_rows(block: Block, options: ReadOptions) -> Block:
+def _without_empty_rows(block: FileScans, options: ReadOptions) -> FileScans:
     """Drop blank rows, notes and samples that were never scanned."""
     empty = np.isnan(block.values[:, 0])
     if empty.any():
@@ -125,7 +128,7 @@ def _without_empty_rows(block: Block, options: ReadOptions) -> Block:
     return replace(block, values=block.values[~empty], meta=meta)
 
 
-def _check_ids(block: Block, earlier: int) -> None:
+def _check_ids(block: FileScans, earlier: int) -> None:
     ids = block.meta["sample_id"]
     if len(blank := np.flatnonzero((ids == "").to_numpy(bool))):
         after = f", after '{ids[blank[0] - 1]}'," if blank[0] else ""
@@ -135,7 +138,7 @@ def _check_ids(block: Block, earlier: int) -> None:
         )
 
 
-def _joins(waiting: list[Block], block: Block) -> bool:
+def _joins(waiting: list[FileScans], block: FileScans) -> bool:
     first = waiting[0]
     return (
         len(block.values) == 1
@@ -146,7 +149,7 @@ def _joins(waiting: list[Block], block: Block) -> bool:
     )
 
 
-def _batch(blocks: list[Block]) -> Batch:
+def _batch(blocks: list[FileScans]) -> Scans:
     first = blocks[0]
     assert first.unit is not None
     meta, values, origin = first.meta, first.values, str(first.file)
@@ -156,7 +159,7 @@ def _batch(blocks: list[Block]) -> Batch:
         origin += f" and {len(blocks) - 1:,} more"
     frame = pd.DataFrame(meta, dtype=cells.TEXT)
     frame["condition"] = _conditions(frame["condition"]) if "condition" in frame else ""
-    return Batch(Scans(frame, first.wavelengths, values, origin), first.unit, first.headers)
+    return Scans(frame, first.wavelengths, values, origin, first.unit, first.axis, first.headers)
 
 
 def _conditions(typed: pd.Series) -> pd.Series:

@@ -10,11 +10,11 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data import grid
 from soilspec_cli.io import limits
-from soilspec_cli.io.options import Unit
+from soilspec_cli.io.options import FileUnit
 
 
 @dataclass
-class Block:
+class FileScans:
     """Some scans of one file. Lighter than `Scans`, as a folder makes thousands of them.
 
     Attributes
@@ -25,14 +25,16 @@ class Block:
     unit : the unit of the values, or None for a table, which does not say
     meta : each column as a list or Series of text
     headers : the file's own headers, bands aside
+    axis : the axis on which the file gives its bands
     """
 
     file: Path
     wavelengths: Array
     values: Array
-    unit: Unit | None
+    unit: FileUnit | None
     meta: dict[str, Any] = field(default_factory=dict)
     headers: tuple[str, ...] = ()
+    axis: grid.Axis = "nm"
 
     def __post_init__(self) -> None:
         nm = self.wavelengths
@@ -47,13 +49,15 @@ class Block:
             raise InputError(f"{self.file}: the band at {twice[0]:g} nm is there twice. Keep one.")
 
 
-def one_scan(file: Path, wavelengths: Array, values: Array, unit: Unit, **fields: str) -> Block:
+def one_scan(
+    file: Path, wavelengths: Array, values: Array, unit: FileUnit, **fields: str
+) -> FileScans:
     """The block of an instrument file. A band that was not measured becomes NaN."""
     finite = np.isfinite(values)
     if not finite.any():
         raise damaged(file, "it holds no values")
     row = np.where(finite, values, np.nan).astype(float)[np.newaxis]
-    return Block(file, wavelengths, row, unit, {name: [text] for name, text in fields.items()})
+    return FileScans(file, wavelengths, row, unit, {name: [text] for name, text in fields.items()})
 
 
 def damaged(file: object, why: object) -> InputError:

@@ -8,7 +8,7 @@ from typing import Any
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.io import limits
-from soilspec_cli.io.file_scans import Block
+from soilspec_cli.io.file_scans import FileScans
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.tables.table import Table
 
@@ -58,7 +58,7 @@ def scan_name(file: Path) -> str:
     return plain.name if re.fullmatch(r"\.[0-9]{3}", plain.suffix) else plain.stem
 
 
-def open_file(file: Path, options: ReadOptions) -> Block | list[Table]:
+def open_file(file: Path, options: ReadOptions) -> FileScans | list[Table]:
     """An instrument file's scan, or a table file's tables."""
     try:
         entry = _format_of(file)
@@ -67,7 +67,7 @@ def open_file(file: Path, options: ReadOptions) -> Block | list[Table]:
             limits.check(file, "bytes", size, limits.TABLE_BYTES, "Split it into several files.")
             return list(entry.load().open_tables(file, options))
         limits.check(file, "bytes", size, limits.INSTRUMENT_BYTES, "It cannot be one scan.")
-        scan: Block = entry.load().read_scan(file, file.read_bytes())
+        scan: FileScans = entry.load().read_scan(file, file.read_bytes())
     except OSError as error:
         raise InputError(f"{file} cannot be opened: {error.strerror or error}.") from error
     return scan

@@ -1,6 +1,6 @@
 """Tables with one row per sample: lab values to join to scans, and horizons."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,13 +18,8 @@ from soilspec_cli.io.tables.layout import choose_table, filled_cells, is_id_head
 from soilspec_cli.io.tables.table import Table
 
 
-@dataclass(frozen=True)
-class SampleTable:
-    samples: Scans  # with no bands, for its `numbers` and `labels`
-    headers: tuple[str, ...]  # the file's own
-
-
-def read_samples(file: Path, options: ReadOptions) -> SampleTable:
+def read_samples(file: Path, options: ReadOptions) -> Scans:
+    """The table as scans with no bands."""
     if not file.exists():
         raise missing_file(file)
     tables = formats.open_file(file, options)
@@ -55,8 +50,7 @@ def read_samples(file: Path, options: ReadOptions) -> SampleTable:
         raise InputError(
             f"{table.place} has differing rows for sample {some(twice)}. Keep one row per sample."
         )
-    samples = Scans(meta, np.empty(0), np.empty((len(meta), 0)), table.place)
-    return SampleTable(samples, tuple(headers))
+    return Scans(meta, np.empty(0), np.empty((len(meta), 0)), table.place, headers=tuple(headers))
 
 
 def join_lab(scans: Scans, lab: Scans) -> Scans:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.notes import log
-from soilspec_cli.io.file_scans import Block
+from soilspec_cli.io.file_scans import FileScans
 from soilspec_cli.io.options import ReadOptions
 
 MOST_FIELDS = 8
 
 
-def name_scans(block: Block, name: str, options: ReadOptions, earlier: int) -> None:
+def name_scans(block: FileScans, name: str, options: ReadOptions, earlier: int) -> None:
     """Fill in the block's `sample_id`. `name` is its file's, and `earlier` scans came before."""
     count, meta = len(block.values), block.meta
     if options.pattern:

@@ -3,18 +3,20 @@
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
-Unit: TypeAlias = Literal["reflectance", "percent", "absorbance"]
-Axis: TypeAlias = Literal["nm", "um", "wavenumber"]
+from soilspec_cli.common.settings import Settings
+from soilspec_cli.data.grid import Axis
+
+FileUnit: TypeAlias = Literal["reflectance", "percent", "absorbance"]
 
 
-class ReadOptions(BaseModel):
+class ReadOptions(Settings):
     """The keys of a dataset in a config, and the keywords of `read_spectra`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    unit: Unit | None = Field(
+    unit: FileUnit | None = Field(
         default=None,
         description="What a table's values are: reflectance (0 to 1), percent, or absorbance "
         "(log10 1/R). Required for tables; instrument files state their own.",

@@ -1,11 +1,14 @@
 """Reflectance, percent and absorbance: converting them, and telling them apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.io.file_scans import Block
-from soilspec_cli.io.options import Unit
+from soilspec_cli.data.scans import Scans
+from soilspec_cli.io.file_scans import FileScans
+from soilspec_cli.io.options import FileUnit
 
 BRIGHTEST = 1.2  # a scan's median reflectance; a white panel can pass 1 slightly
 DARKEST = 4.0  # a scan's median absorbance
@@ -15,7 +18,7 @@ CLEAR_SLOPE = 1.25  # between blue and near infrared; soils are usually beyond 2
 class UnitNeededError(InputError):
     """A table was given with no unit."""
 
-    def __init__(self, block: Block) -> None:
+    def __init__(self, block: FileScans) -> None:
         self.likely = likely_unit(block.values, block.wavelengths)
         hint = f"like {self.likely}" if self.likely else "like reflectance or absorbance"
         super().__init__(
@@ -24,14 +27,15 @@ class UnitNeededError(InputError):
         )
 
 
-def to_reflectance(values: Array, unit: Unit) -> Array:
+def as_reflectance(scans: Scans) -> Scans:
     """Convert in place: a large library has no room for a copy."""
-    if unit == "absorbance":
+    values = scans.values
+    if scans.unit == "absorbance":
         with np.errstate(over="ignore"):
             np.power(10.0, np.negative(values, out=values), out=values)
-    elif unit == "percent":
+    elif scans.unit == "percent":
         values /= 100
-    return values
+    return replace(scans, values=np.ascontiguousarray(values), unit="reflectance")
 
 
 def levels(values: Array) -> Array:
@@ -42,7 +46,7 @@ def levels(values: Array) -> Array:
     return middle
 
 
-def likely_unit(values: Array, wavelengths: Array) -> Unit | None:
+def likely_unit(values: Array, wavelengths: Array) -> FileUnit | None:
     """The unit that the values show, or None if both reflectance and absorbance would fit."""
     level = _typical(levels(values))
     rises = _rises(values, wavelengths)
@@ -53,7 +57,7 @@ def likely_unit(values: Array, wavelengths: Array) -> Unit | None:
     return "reflectance" if rises else None
 
 
-def check_unit(block: Block, unit: Unit) -> None:
+def check_unit(block: FileScans, unit: FileUnit) -> None:
     """Refuse a unit that the block as a whole contradicts."""
     level = _typical(levels(block.values))
     likely = likely_unit(block.values, block.wavelengths)
@@ -72,7 +76,7 @@ def check_unit(block: Block, unit: Unit) -> None:
         )
 
 
-def check_each_scan(block: Block, unit: Unit) -> None:
+def check_each_scan(block: FileScans, unit: FileUnit) -> None:
     """Refuse scans in percent among others that are not, as pasting two tables together gives."""
     if unit == "percent":
         return

@@ -13,7 +13,7 @@ import pyarrow.csv as arrow_csv
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data import cells
-from soilspec_cli.data.bands import SURELY_NM
+from soilspec_cli.data.bands import band_headers
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io.atomic import replacing
 
@@ -24,9 +24,7 @@ def write_scans(scans: Scans, path: Path) -> None:
     """Save a scan table (.csv or .csv.gz)."""
     if not path.name.lower().endswith((".csv", ".csv.gz")):
         raise InputError(f"{path}: scans are saved as CSV. End the name in .csv or .csv.gz.")
-    # Bare numbers this large would be read back as wavenumbers.
-    suffix = "nm" if scans.wavelengths[-1] > SURELY_NM else ""
-    headers = [f"{nm:.12g}{suffix}" for nm in scans.wavelengths]
+    headers = band_headers(scans.wavelengths, scans.axis)
     step = FRAME_VALUES // len(headers) + 1
     parts = (scans.take(slice(row, row + step)) for row in range(0, max(len(scans), 1), step))
     write_csv(

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.io.paths import refuse_overwriting
-from soilspec_cli.io.read import input_files, read_spectra, stream_spectra
+from soilspec_cli.io.paths import input_files, refuse_overwriting
+from soilspec_cli.io.read import read_spectra, stream_spectra
 from soilspec_cli.io.tables import parquet, text
 from tests.io.asd_writer import write_asd
 from tests.io.examples import LAB, NM, SCANS, SOIL, VALUES, save

@@ -8,7 +8,7 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.io.file_scans import Block, damaged, one_scan
+from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
 
 HEADER_BYTES = 484
 # From byte 186: what was measured, first wavelength, step, number type, bands, detector joins.
@@ -20,7 +20,7 @@ _KINDS = {0: "raw counts", 2: "radiance", 4: "irradiance", 6: "transmittance", 8
 _REFLECTANCE = 1
 
 
-def read_scan(file: Path, data: bytes) -> Block:
+def read_scan(file: Path, data: bytes) -> FileScans:
     if len(data) < HEADER_BYTES or not re.match(rb"ASD|as[2-8]", data):
         raise damaged(file, "it does not start with an ASD header of version 1 to 8")
     kind, first, step, number_type, count, *joins = _HEADER.unpack_from(data)

@@ -10,15 +10,15 @@ from brukeropus.file.data import Data
 from brukeropus.file.parse import parse_directory, parse_header
 
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.io.file_scans import Block, damaged, one_scan
-from soilspec_cli.io.options import Unit
+from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
+from soilspec_cli.io.options import FileUnit
 
 # In diffuse reflectance, OPUS's 'absorbance' and 'log reflectance' are both log10 1/R.
-_UNITS: dict[str, Unit] = {"r": "reflectance", "a": "absorbance", "logr": "absorbance"}
+_UNITS: dict[str, FileUnit] = {"r": "reflectance", "a": "absorbance", "logr": "absorbance"}
 MOST_BLOCKS = 500
 
 
-def read_scan(file: Path, data: bytes) -> Block:
+def read_scan(file: Path, data: bytes) -> FileScans:
     try:
         with np.errstate(all="ignore"):
             # Latest first: a spectrum corrected for the atmosphere comes before the raw one.
@@ -37,7 +37,9 @@ def read_scan(file: Path, data: bytes) -> Block:
         )
     if values.shape != wavelengths.shape:
         raise damaged(file, "its spectrum is shorter than its axis")
-    return one_scan(file, wavelengths, values, _UNITS[key])
+    scan = one_scan(file, wavelengths, values, _UNITS[key])
+    scan.axis = "wavenumber"
+    return scan
 
 
 def _spectrum_blocks(data: bytes) -> list[Any]:

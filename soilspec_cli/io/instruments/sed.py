@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.io.file_scans import Block, damaged, one_scan
+from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
 from soilspec_cli.io.instruments.keyed_text import number_columns, split_at_marker
 
 # The headers of reflectance, best first, and the value that each gives to a perfect white.
 _WHITE = {"Reflect. %": 100, "Reflect. [1.0]": 1, "Tgt./Ref. %": 100}
 
 
-def read_scan(file: Path, data: bytes) -> Block:
+def read_scan(file: Path, data: bytes) -> FileScans:
     settings, lines = split_at_marker(file, data, "Data:")
     headers = [header.strip() for header in lines[0].strip().split("\t")]
     if "Wvl" not in headers:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from soilspec_cli.io.file_scans import Block, damaged, one_scan
+from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
 from soilspec_cli.io.instruments.keyed_text import number_columns, split_at_marker
 
 MOST_OVERLAP_NM = 100
 
 
-def read_scan(file: Path, data: bytes) -> Block:
+def read_scan(file: Path, data: bytes) -> FileScans:
     _, lines = split_at_marker(file, data, "data=")
     wavelengths, _, _, percent = number_columns(file, lines, 4)
     if not np.isfinite(wavelengths).all() or (np.diff(wavelengths) < -MOST_OVERLAP_NM).any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.data import bands
-from soilspec_cli.io.file_scans import Block
+from soilspec_cli.io.file_scans import FileScans
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.tables import columns
 from soilspec_cli.io.tables.layout import Layout, choose_table, filled_cells, scan_layout
@@ -18,7 +18,7 @@ _QUANTITY = re.compile(r"(?:refl|abs|value|intensity|[ray]\b)\D*", re.IGNORECASE
 _FILE_SUFFIX = r"(?i)\.(?:asd|sed|sig)(?:\.[a-z]+)?$"
 
 
-def table_blocks(file: Path, tables: Sequence[Table], options: ReadOptions) -> Iterator[Block]:
+def table_blocks(file: Path, tables: Sequence[Table], options: ReadOptions) -> Iterator[FileScans]:
     """The table's scans in pieces. A block has no `sample_id` if the table names no scan."""
     source, layout = choose_table(tables, scan_layout, options.sheet, "sheet")
     if layout is None:
@@ -29,7 +29,9 @@ def table_blocks(file: Path, tables: Sequence[Table], options: ReadOptions) -> I
         table, header = source.transposed(header, layout.band_column), 0
         title = table.head[0][0]
     headers = table.head[header]
-    positions, wavelengths = bands.find_bands(table.place, headers, options, title)
+    positions, wavelengths, axis = bands.find_bands(
+        table.place, headers, options.axis, options.band_prefix, title
+    )
     others = {position: headers[position] for position in table.other_columns(header, positions)}
     if in_columns and 0 in others:
         others[0] = "sample_id"
@@ -45,7 +47,7 @@ def table_blocks(file: Path, tables: Sequence[Table], options: ReadOptions) -> I
         if in_columns and "sample_id" in meta:
             meta["sample_id"] = meta["sample_id"].str.replace(_FILE_SUFFIX, "", regex=True)
         piece.values[np.isinf(piece.values)] = np.nan  # the absorbance of a band that read zero
-        yield Block(file, wavelengths, piece.values, None, meta, tuple(others.values()))
+        yield FileScans(file, wavelengths, piece.values, None, meta, tuple(others.values()), axis)
 
 
 def _names_its_scans(table: Table, layout: Layout) -> bool:
@@ -61,7 +63,8 @@ def _no_bands(table: Table, options: ReadOptions) -> InputError:
     widest = max(map(filled_cells, table.head))
     headers = next(row for row in table.head if 2 * filled_cells(row) > widest)
     if bands.numbered_sets(headers):
-        bands.find_bands(table.place, headers, options)  # says why these are not wavelengths
+        # This says why they are not wavelengths.
+        bands.find_bands(table.place, headers, options.axis, options.band_prefix)
     return InputError(
         f"{table.place}: no bands were found among the headers ({some(h[:30] for h in headers)}). "
         "Head each band with its wavelength, such as 350, 351, 352, or put the wavelengths down "
