@@ -7,7 +7,8 @@ from pathlib import Path
 from benchmarks.inputs import COARSE, FINE, config, frame, mixtures, table
 from benchmarks.measure import Cost, Row, Rows, best_of, soilspec
 from soilspec_cli import read_spectra
-from soilspec_cli.preprocess.preprocessing import STEPS, Preprocessing
+from soilspec_cli.preprocess.preprocessing import Preprocessing
+from soilspec_cli.preprocess.registry import STEPS
 
 SIZES = (1_500, 15_000)
 MOST_GROWTH = 15  # linear, with room for outgrowing the processor's cache

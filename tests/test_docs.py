@@ -12,7 +12,7 @@ from soilspec_cli.config import schema
 from soilspec_cli.config.load import KEYS
 from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.models.registry import MODELS
-from soilspec_cli.preprocess.preprocessing import STEPS
+from soilspec_cli.preprocess.registry import STEPS
 from tests.io.asd_writer import write_asd
 from tests.project import cli, scan_table
 

@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import soilspec_cli as soil
 from soilspec_cli.correction.registry import CORRECTIONS
-from soilspec_cli.preprocess.preprocessing import STEPS
+from soilspec_cli.preprocess.registry import STEPS
 from tests.made_up import soils
 
 MODELS = [

@@ -13,7 +13,7 @@ from soilspec_cli.common.settings import Settings, settings_of
 from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import TransformName
-from soilspec_cli.preprocess.preprocessing import STEPS
+from soilspec_cli.preprocess.registry import STEPS
 
 
 def as_list(value: Any) -> Any:

@@ -12,7 +12,17 @@ from soilspec_cli.preprocess.step import Step
 class ContinuumRemoval(Step):
     """Divide each spectrum by its upper convex hull.
 
-    With `unit="absorbance"` this is prospectr's type A: hull(1/x) · x - 1.
+    On absorbance this is prospectr's type A: hull(1/x) · x - 1. In a config the earlier steps tell
+    which it is; in Python, say `unit="absorbance"`.
+
+    References
+    ----------
+    Clark and Roush (1984), Journal of Geophysical Research 89, 6329-6340.
+
+    Examples
+    --------
+    >>> ContinuumRemoval(wavelengths=[500, 600, 700]).fit_transform([[0.2, 0.15, 0.4]])
+    array([[1. , 0.5, 1. ]])
     """
 
     fault = "has an absorbance of 0, which has no continuum. Remove it before taking absorbance."
@@ -21,19 +31,20 @@ class ContinuumRemoval(Step):
         self,
         *,
         wavelengths: Array | None = None,
-        unit: Literal["reflectance", "absorbance"] = "reflectance",
+        unit: Literal["reflectance", "absorbance"] | None = None,
     ) -> None:
         self.wavelengths = wavelengths
         self.unit = unit
 
     def apply(self, X: Array) -> Array:
-        heights = X if self.unit == "reflectance" else 1 / X
+        inverted = (self.unit or self.unit_in_) == "absorbance"
+        heights = 1 / X if inverted else X
         usable: Array = np.asarray(np.isfinite(heights).all(axis=1))
         hull = _upper_hull(self.wavelengths_in_, np.where(usable[:, None], heights, 0))
         # A dark end band is its own hull: 0 / 0 counts as touching it.
         removed: Array = np.divide(heights, hull, out=np.ones_like(hull), where=hull > 0)
         removed[~usable] = np.nan
-        return removed if self.unit == "reflectance" else 1 / removed - 1
+        return 1 / removed - 1 if inverted else removed
 
 
 def _upper_hull(wavelengths: Array, X: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The preprocessing chain that every dataset goes through."""
+"""The steps that every dataset goes through."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,69 +8,45 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.data.grid import covered, describe, regrid
-from soilspec_cli.data.scans import Scans
-from soilspec_cli.preprocess.absorbance import Absorbance
-from soilspec_cli.preprocess.continuum import ContinuumRemoval
-from soilspec_cli.preprocess.resample import Resample
-from soilspec_cli.preprocess.savgol import SavitzkyGolay
-from soilspec_cli.preprocess.select import Exclude, Trim
-from soilspec_cli.preprocess.snv import SNV
-from soilspec_cli.preprocess.splice import Splice
-from soilspec_cli.preprocess.step import Step, StepSequence
+from soilspec_cli.data.grid import Axis, covered, describe, regrid
+from soilspec_cli.data.scans import Scans, Unit
+from soilspec_cli.preprocess.registry import STEPS
+from soilspec_cli.preprocess.sequence import StepSequence
 
-STEPS: dict[str, type[Step]] = {
-    "savgol": SavitzkyGolay,
-    "trim": Trim,
-    "exclude": Exclude,
-    "resample": Resample,
-    "absorbance": Absorbance,
-    "snv": SNV,
-    "continuum_removal": ContinuumRemoval,
-    "splice": Splice,
-}
-JOIN_COLUMNS = ("splice1_nm", "splice2_nm")
-
-Recipe = Sequence[tuple[str, Mapping[str, Any]]]
+NamedSteps = Sequence[tuple[str, Mapping[str, Any]]]
 
 
 class Preprocessing:
     """Named steps, planned on the library's grid. Scans on other grids are moved onto it first."""
 
-    def __init__(self, recipe: Recipe, wavelengths: Array) -> None:
-        self.recipe = recipe
-        self.wavelengths = wavelengths
-        self._sequence = self._plan()
-        self.wavelengths_out: Array = self._sequence.steps[-1].wavelengths_out_
+    def __init__(
+        self, steps: NamedSteps, wavelengths: Array, axis: Axis = "nm", unit: Unit = "reflectance"
+    ) -> None:
+        self.steps, self.wavelengths, self.axis, self.unit = steps, wavelengths, axis, unit
+        self._sequence = self._plan({})
+        last = self._sequence.steps[-1]
+        self.wavelengths_out, self.unit_out = last.wavelengths_out_, last.leaves(last.unit_in_)
         self.needed = wavelengths[self._sequence.needed(len(self.wavelengths_out))[0]]
 
-    @property
-    def unit(self) -> str:
-        """What comes out: reflectance, absorbance, or neither any longer."""
-        steps = dict(self.recipe)
-        if {"snv", "continuum_removal"} & set(steps) or any(
-            s.get("derivative") for _, s in self.recipe
-        ):
-            return "other"
-        return "absorbance" if "absorbance" in steps else "reflectance"
-
-    def _plan(self, joins: Array | None = None) -> StepSequence:
-        grid, unit, steps = self.wavelengths, "reflectance", []
-        for name, settings in self.recipe or [("trim", {"range_nm": grid[[0, -1]].tolist()})]:
+    def _plan(self, stated: Mapping[str, float]) -> StepSequence:
+        grid, unit, planned = self.wavelengths, self.unit, []
+        for name, settings in self.steps or [("trim", {"range_nm": grid[[0, -1]].tolist()})]:
             step = STEPS[name](**settings)
-            if isinstance(step, Absorbance):
-                if unit == "absorbance":
-                    raise InputError("absorbance is in the preprocessing twice. Remove one.")
-                unit = "absorbance"
-            elif isinstance(step, ContinuumRemoval):
-                step.set_params(unit=unit)
-            elif isinstance(step, Splice) and joins is not None and joins.all():
-                step.set_params(at=tuple(joins.tolist()))
-            steps.append(step.on_grid(grid))
-            grid = step.wavelengths_out_
-        return StepSequence(steps)
+            own = step.as_stated(np.array([stated.get(column, 0) for column in step.stated_in]))
+            planned.append(step.set_params(**own).on_grid(grid, self.axis, unit))
+            grid, unit = step.wavelengths_out_, step.leaves(unit)
+        return StepSequence(planned)
+
+    def review(self) -> None:
+        for step in self._sequence.steps:
+            step.review()
 
     def check(self, scans: Scans) -> None:
+        if scans.unit != self.unit:
+            raise InputError(
+                f"{scans.origin}: the scans are {scans.unit}, but the model needs {self.unit}. "
+                "Give scans in the same form as the library's."
+            )
         if not covered(scans.wavelengths, self.needed).all():
             raise InputError(
                 f"{scans.origin}: the scans cover {describe(scans.wavelengths)}, but the model "
@@ -79,19 +55,24 @@ class Preprocessing:
             )
 
     def apply(self, scans: Scans) -> Scans:
-        """The scans after the chain; an error names the file and the sample."""
+        """The scans after the steps; an error names the file and the sample."""
         self.check(scans)
         values = regrid(scans.values, scans.wavelengths, self.wavelengths)
+        columns = [c for step in self._sequence.steps for c in step.stated_in if scans.column(c)]
 
-        def name(row: int) -> str:
-            return f"{scans.origin}: sample '{scans.ids[row]}'"
+        def through(sequence: StepSequence, rows: Array | slice) -> Array:
+            return sequence.apply(
+                values[rows], lambda row: f"{scans.origin}: sample '{scans.ids[rows][row]}'"
+            )
 
-        if "splice" not in dict(self.recipe) or not all(map(scans.column, JOIN_COLUMNS)):
-            result = self._sequence.apply(values, name)
-        else:  # each instrument file states its own detector joins
-            stated = np.nan_to_num(np.column_stack([scans.numbers(c) for c in JOIN_COLUMNS]))
-            result = np.empty((len(scans), len(self.wavelengths_out)))
-            for joins in np.unique(stated, axis=0):
-                rows = np.flatnonzero((stated == joins).all(axis=1))
-                result[rows] = self._plan(joins).apply(values[rows], lambda i, r=rows: name(r[i]))  # type: ignore[misc]
-        return replace(scans, wavelengths=self.wavelengths_out, values=result)
+        if columns:  # as where each instrument file states its own detector joins
+            stated = np.nan_to_num(np.column_stack([scans.numbers(c) for c in columns]))
+            done = np.empty((len(scans), len(self.wavelengths_out)))
+            for numbers in np.unique(stated, axis=0):
+                rows = np.flatnonzero((stated == numbers).all(axis=1))
+                done[rows] = through(self._plan(dict(zip(columns, numbers, strict=True))), rows)
+        else:
+            done = through(self._sequence, slice(None))
+        return replace(
+            scans, wavelengths=self.wavelengths_out, values=done, unit=self.unit_out, axis=self.axis
+        )

@@ -11,6 +11,7 @@ from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.settings import Positive
 from soilspec_cli.common.threads import blocks
 from soilspec_cli.data.grid import SAME_NM, covered, describe, linear_weights, stretches
+from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
 MOST_BANDS = 20_000
@@ -20,6 +21,12 @@ class Resample(LinearStep):
     """Interpolate at the multiples of `step_nm`, or at the wavelengths in `to`.
 
     Nothing is averaged, and nothing is put in a gap or past the ends.
+
+    Examples
+    --------
+    >>> step = Resample(step_nm=50, method="linear", wavelengths=[500, 600, 700])
+    >>> step.fit_transform([[0.1, 0.2, 0.4]])
+    array([[0.1 , 0.15, 0.2 , 0.3 , 0.4 ]])
     """
 
     def __init__(
@@ -41,6 +48,9 @@ class Resample(LinearStep):
         if self.method == "spline" and self.weights_.nnz > len(wanted):
             self.weights_ = _spline_weights(wavelengths, wanted)
         return wanted
+
+    def leaves(self, unit: Unit) -> Unit:
+        return unit
 
     def _wanted(self, wavelengths: Array) -> Array:
         if self.to is not None and self.step_nm is None:

@@ -10,6 +10,7 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.settings import Count, Positive, Whole
 from soilspec_cli.data.grid import describe, stretches
+from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
 
@@ -18,6 +19,16 @@ class SavitzkyGolay(LinearStep):
 
     As in prospectr there is no padding: half a window is dropped at each end of each stretch,
     and derivatives are per band step. Give the width as `window_nm` or as `window`, in bands.
+
+    References
+    ----------
+    Savitzky and Golay (1964), Analytical Chemistry 36, 1627-1639.
+
+    Examples
+    --------
+    >>> step = SavitzkyGolay(window=3, derivative=1, wavelengths=[500, 510, 520, 530])
+    >>> step.fit_transform([[0.1, 0.2, 0.4, 0.8]])
+    array([[0.15, 0.3 ]])
     """
 
     def __init__(
@@ -58,6 +69,9 @@ class SavitzkyGolay(LinearStep):
         )
         kept: Array = wavelengths[centres]
         return kept
+
+    def leaves(self, unit: Unit) -> Unit:
+        return "other" if self.derivative else unit
 
     def _half_window(self, step: float) -> int:
         if self.window is None and self.window_nm is not None:

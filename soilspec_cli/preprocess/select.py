@@ -9,6 +9,7 @@ from scipy import sparse
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data.grid import SAME_NM, describe
+from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
 Range = tuple[float, float]
@@ -36,9 +37,18 @@ class _Selection(LinearStep):
         kept: Array = wavelengths[mask]
         return kept
 
+    def leaves(self, unit: Unit) -> Unit:
+        return unit
+
 
 class Trim(_Selection):
-    """Keep the bands in a range of nm, ends included."""
+    """Keep the bands in a range of nm, ends included.
+
+    Examples
+    --------
+    >>> Trim((550, 700), wavelengths=[500, 600, 700]).fit_transform([[0.1, 0.2, 0.3]])
+    array([[0.2, 0.3]])
+    """
 
     def __init__(self, range_nm: Range, *, wavelengths: Array | None = None) -> None:
         self.range_nm = range_nm
@@ -49,7 +59,13 @@ class Trim(_Selection):
 
 
 class Exclude(_Selection):
-    """Drop the bands in one or more ranges of nm, ends included."""
+    """Drop the bands in one or more ranges of nm, ends included.
+
+    Examples
+    --------
+    >>> Exclude((550, 650), wavelengths=[500, 600, 700]).fit_transform([[0.1, 0.2, 0.3]])
+    array([[0.1, 0.3]])
+    """
 
     def __init__(
         self,

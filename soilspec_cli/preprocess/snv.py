@@ -7,7 +7,17 @@ from soilspec_cli.preprocess.step import Step
 
 
 class SNV(Step):
-    """Give each spectrum mean 0 and standard deviation 1 (divisor: bands - 1)."""
+    """Give each spectrum mean 0 and standard deviation 1 (divisor: bands - 1).
+
+    References
+    ----------
+    Barnes, Dhanoa and Lister (1989), Applied Spectroscopy 43, 772-777.
+
+    Examples
+    --------
+    >>> SNV().fit_transform([[0.25, 0.5, 0.75]])
+    array([[-1.,  0.,  1.]])
+    """
 
     needs_wavelengths = False
     fault = "is flat from {nm} nm to its end, so snv cannot scale it. Drop the scan."

@@ -8,6 +8,7 @@ from pydantic import Field
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data.grid import SAME_NM, stretches
+from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import Step
 
 
@@ -16,7 +17,15 @@ class Splice(Step):
 
     `at` holds the last wavelength of the first and of the second detector. A join that is off
     the grid, or in a gap, is left alone.
+
+    Examples
+    --------
+    >>> step = Splice(at=(1000, 1800), bands=2, wavelengths=[600, 1000, 1400, 1800, 2200])
+    >>> step.fit_transform([[0.2, 0.2, 0.3, 0.3, 0.5]])
+    array([[0.3, 0.3, 0.3, 0.3, 0.3]])
     """
+
+    stated_in = ("splice1_nm", "splice2_nm")
 
     def __init__(
         self,
@@ -50,6 +59,12 @@ class Splice(Step):
             line = np.linalg.pinv(np.vander(offsets, 2))[1]
             self.shifts_.append((beside, line, meeting, moved))
         return wavelengths
+
+    def as_stated(self, numbers: Array) -> dict[str, Any]:
+        return {"at": tuple(numbers.tolist())} if numbers.all() else {}
+
+    def leaves(self, unit: Unit) -> Unit:
+        return unit
 
     def apply(self, X: Array) -> Array:
         joined = X.copy()
