@@ -10,25 +10,26 @@ import numpy as np
 from benchmarks.measure import ROOT, Peer, Rows, agreeing, best_of, in_r, soilspec, versus
 from soilspec_cli import MBL, PLS
 from soilspec_cli.config.load import load_config
-from soilspec_cli.experiment.fitting import plan
-from soilspec_cli.experiment.store import Store
+from soilspec_cli.datasets.store import Store
+from soilspec_cli.evaluation.runner import trials_of
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.lasso.gibbs import sample
 from soilspec_cli.models.lasso.steps import OnScores
 from soilspec_cli.preprocess.preprocessing import Preprocessing
+from soilspec_cli.training.problem import Shared
 
 CONFIGS = ROOT / "configs"
 SIZES = range(120, 811, 30)
 
 
-def _first_job(config: str):
+def _first_trial(config: str):
     run = load_config(CONFIGS / f"{config}.yaml").runs[0]
-    return plan(run, Store().prepare(run), 0)[0]
+    return trials_of(run, Store().datasets(run), 0, Shared())[0]
 
 
 def pls(scratch: Path) -> Rows:
-    (trainer,) = _first_job("honghu_dry_pls").trainers
-    X, y = trainer.scans.values, trainer.y
+    problem = _first_trial("honghu_dry_pls").problem
+    X, y = problem.scans.values, problem.Y[:, 0]
     seconds, model = best_of(lambda: PLS(range(1, 41), cv="loo").fit(X, y), 5)
     for peer, target in ((_ikpls(X, y), 15), (in_r("R pls", "pls", X=X, y=y), 250)):
         agreeing(peer, model.cv_rmse_[1:], atol=1e-6)
@@ -54,8 +55,8 @@ def _ikpls(X: np.ndarray, y: np.ndarray) -> Peer:
 
 
 def mbl(scratch: Path) -> Rows:
-    job = _first_job("honghu_dry_pls")
-    X, y, new = job.trainers[0].scans.values, job.trainers[0].y, job.tested.values
+    trial = _first_trial("honghu_dry_pls")
+    X, y, new = trial.problem.scans.values, trial.problem.Y[:, 0], trial.tested.values
     for usage, target in (("none", 50), ("predictors", 12)):
         model = MBL(SIZES[0], distance_predictors=usage == "predictors")
         seconds, found = best_of(lambda m=model: m.fit(X, y, pool=new).explore(new, SIZES))
@@ -71,10 +72,10 @@ def mbl(scratch: Path) -> Rows:
 
 
 def lasso(scratch: Path) -> Rows:
-    (trainer,) = _first_job("veris_epo_bl").trainers
-    y, counts, scores = trainer.y - trainer.y.mean(), np.arange(2, 51), []
-    for epo in trainer.corrections():
-        X = epo.transform(trainer.scans.values)
+    problem = _first_trial("veris_epo_bl").problem
+    y, counts, scores = problem.Y[:, 0] - problem.Y[:, 0].mean(), np.arange(2, 51), []
+    for epo in problem.corrections():
+        X = epo.transform(problem.scans.values)
         raw = pls_kernel.fit(X, y, 50).scores(X)
         scores.append(raw / raw.std(axis=0, ddof=1))
 
@@ -93,10 +94,10 @@ def lasso(scratch: Path) -> Rows:
 
 def preprocessing(scratch: Path) -> Rows:
     run = load_config(CONFIGS / "honghu_dry_pls.yaml").runs[0]
-    raw = Store().raw(run.datasets.library[0], "dry")
+    raw = Store().raw(run.datasets.library[0])
     for name, job, recipe in (
         ("Continuum removal", "hull", [("continuum_removal", {})]),
-        ("The Honghu chain", "chain", run.recipe),
+        ("The Honghu chain", "chain", run.steps),
     ):
         seconds, done = best_of(lambda r=recipe: Preprocessing(r, raw.wavelengths).apply(raw))
         peer = agreeing(in_r("prospectr", job, X=raw.values), done.values[0], atol=1e-9)

@@ -12,7 +12,8 @@ EPO = {"type": "epo", "source": "field"}
 READ = "import sys; from soilspec_cli import read_spectra; read_spectra(sys.argv[1], 'reflectance')"
 STREAM = """
 import sys
-from soilspec_cli.io.read import ReadOptions, stream_spectra
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.read import stream_spectra
 for _ in stream_spectra(sys.argv[1], ReadOptions(unit="reflectance"), print): pass
 """
 

@@ -1,33 +1,61 @@
-"""What the commands do, for Python."""
+"""What `run` and `fit` do, for Python."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from soilspec_cli.common.notes import log
+from soilspec_cli.common.errors import InputError, blaming, some
 from soilspec_cli.common.progress import Progress, unwatched
-from soilspec_cli.config.load import load_config
-from soilspec_cli.config.schema import Experiment
-from soilspec_cli.experiment.runner import Result, execute, read_inputs
-from soilspec_cli.experiment.store import Store
-from soilspec_cli.report.folder import check_writable, write_folder
+from soilspec_cli.config.load import Config, Overrides, load_config
+from soilspec_cli.datasets.store import Store
+from soilspec_cli.evaluation.runner import run_whole
+from soilspec_cli.predictor.fitted_model import FittedModel
+from soilspec_cli.report.records import Result
+from soilspec_cli.training.final_model import final_model
 
 
 def run_experiment(
-    config: str | Path | Experiment,
+    config: Config,
     out: str | Path | None = None,
-    overrides: Sequence[str] = (),
+    overrides: Overrides = (),
     progress: Progress = unwatched,
 ) -> Result:
-    """Run a config. `overrides` are as for `--set`; the folder is written if `out` is given."""
-    experiment = config if isinstance(config, Experiment) else load_config(config, overrides)
-    if out is not None:
-        check_writable(Path(out))
-    store, report = Store(), experiment.output.report is not False
-    progress("reading", 0, None)
-    result = execute(read_inputs(experiment, store), progress=progress)
-    for note in result.notes:
-        log.warning(note)
-    if out is not None:
-        progress("writing", 0, None)
-        write_folder(result, store, Path(out), report)
-    return result
+    """Fit and score every run of a config.
+
+    Parameters
+    ----------
+    config : a YAML file, or a dict of the same keys, whose paths are from the current folder
+    out : the folder to write, if any
+    overrides : `KEY=VALUE` texts as for `--set`, or a dict of dotted keys
+
+    Examples
+    --------
+    >>> result = run_experiment(config, overrides={"model.components": 5})
+    >>> result.metrics.loc[0, ["target", "components"]].tolist()
+    ['soc', np.int64(5)]
+    """
+    return run_whole(load_config(config, overrides), None if out is None else Path(out), progress)
+
+
+def fit_model(
+    config: Config, overrides: Overrides = (), progress: Progress = unwatched
+) -> FittedModel:
+    """Fit a config's one run for all its targets, exactly as `run` fits its first repeat.
+
+    `config` and `overrides` are as for `run_experiment`.
+
+    Examples
+    --------
+    >>> fit_model(config).predict("field.csv", unit="reflectance").shape
+    (40, 6)
+    """
+    experiment, store = load_config(config, overrides), Store()
+    if len(experiment.runs) > 1:
+        raise InputError(
+            f"{experiment.path} has {len(experiment.runs)} runs "
+            f"({some(run.name for run in experiment.runs)}), and a model is one. "
+            "Use a config with no `runs` and no `grid`."
+        )
+    (run,) = experiment.runs
+    with blaming(str(experiment.path)):
+        progress("reading", 0, None)
+        soils = store.datasets(run, experiment.unstated)
+        return final_model(run, soils, store.preprocessing(run), store.hashes(run), progress)

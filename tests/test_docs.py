@@ -80,7 +80,7 @@ def test_every_option_is_documented():
         )
     )
     estimators = STEPS | CORRECTIONS | MODELS
-    forms = [schema.Part, schema.Datasets, schema.Split, schema.Spiking, schema.Finding]
+    forms = [schema.Part, schema.DatasetFiles, schema.Split, schema.Spiking, schema.Finding]
     forms += map(settings_of, estimators.values())
     assert {
         *KEYS,

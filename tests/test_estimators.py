@@ -37,12 +37,7 @@ def failures(estimator):
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_models_pass_scikit_learns_checks(model):
-    # This check hands `cv` a list of splits, which PLS does not take. Weights are compared with
-    # repeated rows in the PLS tests instead.
-    inapplicable = (
-        {"check_sample_weight_equivalence_on_dense_data"} if isinstance(model, soil.PLS) else set()
-    )
-    assert set(failures(model)) == inapplicable
+    assert not failures(model)
 
 
 @pytest.mark.parametrize("name", [*STEPS, *CORRECTIONS])

@@ -19,13 +19,13 @@ def run(
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
-        from soilspec_cli.api import run_experiment
         from soilspec_cli.config.load import load_config
+        from soilspec_cli.evaluation.runner import run_whole
         from soilspec_cli.report.tables import results_table
 
         experiment = load_config(config, overrides or ())
         folder = out or Path("results") / experiment.name
-        result = run_experiment(experiment, folder, progress=progress)
+        result = run_whole(experiment, folder, progress)
     terminal.show(results_table(result))
     terminal.err.print(f"Wrote {folder}")
 
@@ -66,13 +66,15 @@ def check(
     verdicts = {}
     with terminal.working() as progress:
         from soilspec_cli.config.load import load_config
-        from soilspec_cli.experiment.check import drift, pin, reference_path
-        from soilspec_cli.experiment.runner import execute, read_inputs
-        from soilspec_cli.experiment.store import Store
+        from soilspec_cli.datasets.store import Store
+        from soilspec_cli.evaluation.check import drift, pin, reference_path
+        from soilspec_cli.evaluation.inputs import read_inputs
+        from soilspec_cli.evaluation.runner import execute
+        from soilspec_cli.training.problem import Shared
 
-        store = Store()
+        store, shared = Store(), Shared()
         for experiment in [load_config(config) for config in configs]:
-            metrics = execute(read_inputs(experiment, store), False, progress).metrics
+            metrics = execute(read_inputs(experiment, store), shared, False, progress).metrics
             if update:
                 pin(metrics, reference_path(experiment.path))
             verdicts[experiment.path] = drift(metrics, reference_path(experiment.path))

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from soilspec_cli import __version__
 from soilspec_cli.cli import experiments, files, models
+from soilspec_cli.common.version import __version__
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -17,19 +17,19 @@ def fit(
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
+        from soilspec_cli.api import fit_model
         from soilspec_cli.common.errors import InputError
-        from soilspec_cli.experiment.chain import fit_model
-        from soilspec_cli.experiment.saved import may_replace, save_model
+        from soilspec_cli.predictor.model_file import may_replace, save_model
 
         if not may_replace(out):
             raise InputError(f"{out} exists and is not a model. Choose another --out.")
-        chain = fit_model(config, overrides or (), progress)
-        save_model(chain, out)
-    for predictor in chain.predictors:
+        model = fit_model(config, overrides or (), progress)
+        save_model(model, out)
+    for predictor in model.predictors:
         chosen = predictor.chosen()
         settings = [f"{name} {value}" for name, value in chosen.items()]
         terminal.out.print(f"{', '.join(predictor.targets)}: {', '.join(settings) or 'fitted'}")
-    terminal.err.print(f"Wrote {out}, fitted on {chain.provenance['data']} data")
+    terminal.err.print(f"Wrote {out}, fitted on {model.provenance['data']} data")
 
 
 def predict(
@@ -48,7 +48,7 @@ def predict(
 
     with terminal.working() as progress:
         from soilspec_cli.config.reading import read_options
-        from soilspec_cli.experiment.predicting import predict_files
+        from soilspec_cli.predictor.stream import predict_files
 
         reading = read_options(options or (), unit=unit, condition=condition, pattern=pattern)
         done = predict_files(model, files, reading, out, progress)

@@ -19,7 +19,7 @@ from soilspec_cli.common.notes import log
 from soilspec_cli.common.progress import Progress
 
 if TYPE_CHECKING:
-    from soilspec_cli.report.tables import Table
+    from soilspec_cli.report.tables import ResultsTable
 
 FAILED, BAD_INPUT = 1, 2
 if isinstance(sys.stdout, io.TextIOWrapper):
@@ -70,7 +70,7 @@ def complain(message: str) -> None:
     err.print(f"Error: {message}", style="red")
 
 
-def show(table: "Table", most: int | None = None) -> None:
+def show(table: "ResultsTable", most: int | None = None) -> None:
     """Published figures go under ours, so that the table fits a terminal."""
     ours = [name for name in table.text if name not in table.published.values()]
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))

@@ -1,4 +1,4 @@
-"""The array type, and array helpers that several models share."""
+"""The array type, and helpers for arrays."""
 
 from typing import Any, TypeAlias
 
@@ -13,3 +13,24 @@ def squared_distances(a: Array, b: Array) -> Array:
     left = np.column_stack([a, np.vecdot(a, a), np.ones(len(a))])
     squares: Array = left @ np.column_stack([-2 * b, np.ones(len(b)), np.vecdot(b, b)]).T
     return np.asarray(np.abs(squares, out=squares))  # rounding can take a 0 below itself
+
+
+def codes(labels: Array) -> Array:
+    """Labels as 0, 1, 2, ... in sorted order."""
+    labels = np.asarray(labels)
+    sortable = labels.astype(str) if labels.dtype == object else labels
+    return np.unique(sortable, return_inverse=True)[1]
+
+
+def evenly(order: Array, most: int) -> Array:
+    """At most `most` rows, evenly spaced along the ranking by `order`."""
+    ranked = np.argsort(order, kind="stable")
+    if len(ranked) <= most:
+        return ranked
+    picked: Array = ranked[((np.arange(most) + 0.5) * len(ranked) / most).astype(int)]
+    return picked
+
+
+def rmse(observed: Array, predicted: Array) -> Array:
+    """Honghu equation 2, for one set of predictions or for each row of several."""
+    return np.asarray(np.sqrt(np.mean((predicted - observed) ** 2, axis=-1)))

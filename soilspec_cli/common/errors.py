@@ -1,7 +1,8 @@
 """The errors that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -22,3 +23,12 @@ def some(names: Iterable[object], most: int = 5) -> str:
     listed = [str(name) for name in names]
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put a name in front of any input error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None

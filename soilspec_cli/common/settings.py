@@ -24,6 +24,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from soilspec_cli.common.errors import InputError, suggest
+from soilspec_cli.common.notes import log
 
 MOST_CANDIDATES = 2_000
 IN_PYTHON = (
@@ -122,6 +123,16 @@ def counts_or(*words: str) -> PlainValidator:
 
 Candidates: TypeAlias = int | Sequence[int] | None
 Counts: TypeAlias = Annotated[Candidates, counts_or()]
+
+
+def cut_to_fit(candidates: tuple[int, ...], most: int, key: str, why: str) -> tuple[int, ...]:
+    """The candidates up to `most`, with a note if some had to go and an error if all did."""
+    kept = tuple(count for count in candidates if count <= most)
+    if not kept:
+        raise InputError(f"{key} is {candidates[0]}, but {why}. Lower {key}.")
+    if kept != candidates:
+        log.warning(f"{key} is cut from {candidates[-1]} to {kept[-1]}: {why}.")
+    return kept
 
 
 def settings_of(estimator: type) -> type[Settings]:

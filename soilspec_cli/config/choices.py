@@ -1,16 +1,17 @@
 """The config's steps, corrections and models, checked against their constructors."""
 
+import inspect
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, reduce
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, TypeAdapter, create_model
-from sklearn.utils.validation import has_fit_parameter
 
 from soilspec_cli.common.errors import suggest
 from soilspec_cli.common.settings import Settings, settings_of
 from soilspec_cli.correction.registry import CORRECTIONS
+from soilspec_cli.models.base import Takes
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import TransformName
 from soilspec_cli.preprocess.registry import STEPS
@@ -20,6 +21,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+Built = TypeVar("Built")
 Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
 _TRANSFORM: TypeAdapter[TransformName] = TypeAdapter(TransformName)
 _TRANSFORMS = TypeAdapter(dict[str, TransformName])
@@ -48,6 +50,12 @@ class Choice(Settings):
         settings = {name: _compact(value) for name, value in self.settings.items()}
         return self.model_dump(exclude_defaults=True, exclude={"settings"}) | settings
 
+    def build(self, registry: Mapping[str, Callable[..., Built]], **offered: Any) -> Built:
+        """Construct with the settings, and whatever of the offered data the constructor takes."""
+        taken = inspect.signature(registry[self.type]).parameters
+        given = {name: value for name, value in offered.items() if name in taken}
+        return registry[self.type](**self.settings | given)
+
     def transform_for(self, target: str) -> TransformName | None:
         return self.transform.get(target) if isinstance(self.transform, dict) else self.transform
 
@@ -65,11 +73,12 @@ def _form(name: str) -> type[Settings]:
     """What a config may say under a model or a correction."""
     estimator = MODELS.get(name) or CORRECTIONS[name]
     fields: dict[str, Any] = {"type": (Literal[name], ...)}
-    if name in CORRECTIONS or has_fit_parameter(estimator, "calibration"):
+    takes = MODELS[name].takes if name in MODELS else Takes(pairs=True)
+    if takes.pairs:
         fields["source"] = (str, ...)
-    if name in MODELS:
+    if "target_transform" in inspect.signature(estimator).parameters:
         fields["transform"] = (Transforms, None)
-    if has_fit_parameter(estimator, "covariates"):
+    if takes.covariates:
         fields |= {"covariates": (Names, []), "categorical": (Names, [])}
     return create_model(name, __base__=settings_of(estimator), **fields)
 

@@ -3,9 +3,9 @@
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,41 +13,68 @@ from soilspec_cli.common.errors import InputError, suggest
 from soilspec_cli.common.settings import counts
 from soilspec_cli.config.rules import problems
 from soilspec_cli.config.schema import Experiment, Output, Run
-from soilspec_cli.config.tree import Section, anchor_paths, assign, locate, parse_yaml, read_yaml
+from soilspec_cli.config.tree import (
+    Section,
+    anchor_paths,
+    assign,
+    from_python,
+    locate,
+    parse_yaml,
+    read_yaml,
+)
+from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.models.registry import MODELS
 
 MOST_RUNS = 10_000
 MOST_EXTENDS = 20
 KEYS = [*Run.model_fields, *Output.model_fields, "extends", "runs", "grid"]
+UNNAMED = "config"  # what messages call a config that is not a file
+Config: TypeAlias = str | Path | Mapping[str, Any]
+Overrides: TypeAlias = str | Sequence[str] | Mapping[str, Any]
 Checked = TypeVar("Checked", bound=BaseModel)
 
 
-def load_config(path: str | Path, overrides: Sequence[str] = ()) -> Experiment:
-    """`overrides` are `KEY=VALUE` texts, with a dotted key and a YAML value."""
-    path = Path(path)
-    tree = _read_extended(path, MOST_EXTENDS)
-    changed = {}
-    for override in overrides:
-        key, equals, text = override.partition("=")
-        place, keys = f"--set {override}", key.strip().split(".")
-        if not equals or key == "extends":
-            raise InputError(f"{place}: write KEY=VALUE, such as model.components=10.")
-        tree = assign(tree, keys, anchor_paths(parse_yaml(text, place), Path(), keys), place)
-        changed[keys[0]] = place
+def load_config(config: Config, overrides: Overrides = ()) -> Experiment:
+    """`config` is a YAML file, or a mapping of the same keys. `overrides` are `KEY=VALUE` texts,
+    with a dotted key and a YAML value, or a mapping of dotted keys to values."""
+    if isinstance(config, Mapping):
+        path, written = Path(UNNAMED), from_python(config, UNNAMED)
+    else:
+        path, written = Path(config), read_yaml(Path(config))
+    tree, changed = _extended(written, path.parent, MOST_EXTENDS), {}
+    for key, value, place in _changes(overrides):
+        keys = key.split(".")
+        tree = assign(tree, keys, anchor_paths(value, Path(), keys), place)
+        changed[key] = place
     return _Resolver(path, tree).experiment(changed)
 
 
-def _read_extended(path: Path, depth: int) -> Section:
-    tree: Section = anchor_paths(read_yaml(path), path.parent)
+def _changes(overrides: Overrides) -> Iterator[tuple[str, Any, str]]:
+    """Each override's key, its value, and how to name it."""
+    if isinstance(overrides, Mapping):
+        for key, value in overrides.items():
+            yield key, from_python(value, f"overrides {key}"), f"overrides {key}"
+        return
+    for override in [overrides] if isinstance(overrides, str) else overrides:
+        key, equals, text = override.partition("=")
+        place = f"--set {override}"
+        if not equals or key == "extends":
+            raise InputError(f"{place}: write KEY=VALUE, such as model.components=10.")
+        yield key.strip(), parse_yaml(text, place), place
+
+
+def _extended(written: Section, folder: Path, depth: int) -> Section:
+    tree: Section = anchor_paths(written, folder)
     if "extends" not in tree:
         return tree
     parent, place = tree.pop("extends"), tree.places["extends"]
-    if not isinstance(parent, str) or not (path.parent / parent).is_file():
+    if not isinstance(parent, str) or not (folder / parent).is_file():
         raise InputError(f"{place}: extends: give the path of a config, relative to this one.")
     if not depth:
         raise InputError(
             f"{place}: extends goes round in a circle, or {MOST_EXTENDS} deep. Cut it."
         )
-    base = _read_extended(path.parent / parent, depth - 1)
+    base = _extended(read_yaml(folder / parent), (folder / parent).parent, depth - 1)
     base.pop("name", None)  # or two configs would write to one folder
     return base.overlaid(tree)
 
@@ -77,7 +104,7 @@ class _Resolver:
 
     def experiment(self, changed: dict[str, str]) -> Experiment:
         tree = self.tree
-        for key in tree.keys() - KEYS:
+        for key in tree.keys() - (set(KEYS) - {"extends"}):
             self.complain(tree, [key], f"no such key. {suggest(key, KEYS)}")
         name = tree.get("name", self.path.stem)
         if not isinstance(name, str) or re.search(r"^\.|^$|[/\\]", name):
@@ -85,8 +112,11 @@ class _Resolver:
                 tree, ["name"], "names a folder: give a word with no slash or leading dot."
             )
         overrides, grid = self.overrides(), self.grid()
-        changed |= {key.split(".")[0]: tree["grid"].places[key] for key in grid}
-        for key, place in changed.items():
+        for (key, place), varied in itertools.product(changed.items(), grid):
+            if f"{key}.".startswith(f"{varied}."):
+                self.found[f"{place}: this has no effect, because the grid varies {varied}."] = None
+        for dotted, place in (changed | {key: tree["grid"].places[key] for key in grid}).items():
+            key = dotted.split(".")[0]
             if key != "name" and overrides and all(key in override for override in overrides):
                 self.found[
                     f"{place}: this has no effect, because every run has its own {key}. "
@@ -106,7 +136,8 @@ class _Resolver:
         self.stop_on_problems()
         assert output is not None
         self.check_findings(output, points)
-        return Experiment(name, self.path, output, points)
+        only_dry = all(run.test_on == DRY for runs in points.values() for run in runs)
+        return Experiment(name, self.path, output, points, DRY if only_dry else MOIST)
 
     def overrides(self, tree: Section | None = None) -> list[Section]:
         tree = self.tree if tree is None else tree
@@ -165,7 +196,7 @@ class _Resolver:
                 if name not in models:
                     hint = "Name one, or set 'findings: []'."
                     self.complain(self.tree, keys, f"there is no run '{name}'. {hint}")
-                elif finding.same_vip and models[name] != "pls":
+                elif finding.same_vip and not MODELS[models[name]].has_importance:
                     self.complain(self.tree, keys, f"'{name}' has no VIP. Name a PLS run.")
         self.stop_on_problems()
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from sklearn.utils.validation import has_fit_parameter
-
 from soilspec_cli.common.errors import suggest
 from soilspec_cli.config.schema import Run
 from soilspec_cli.data.scans import DRY
@@ -14,7 +12,7 @@ Problem = tuple[tuple[str | int, ...], str]
 
 def problems(run: Run) -> Iterator[Problem]:
     """Each broken rule, with the keys that lead to it."""
-    sets, model = run.datasets.calibration, run.model
+    sets, model, takes = run.datasets.calibration, run.model, MODELS[run.model.type].takes
     for key in ("correction", "model", "spiking"):
         user = getattr(run, key)
         if user and user.source is not None and user.source not in sets:
@@ -30,14 +28,13 @@ def problems(run: Run) -> Iterator[Problem]:
             yield ("model", "covariates"), f"'{name}' is a target, so it is unknown. Remove it."
     for name in set(model.categorical) - set(model.covariates):
         yield ("model", "categorical"), f"'{name}' is not among the covariates. Add it there."
-    if model.source is not None:
-        for key, default in _FIXED_BY_AUTO.items():
+    if takes.pairs:
+        for key, default in _FIXED_WITH_PAIRS.items():
             if getattr(run, key) != default:
                 yield (key,), f"does not apply to {model.type}, which decides that. Remove it."
     if run.spiking and not run.calibration_lab_values:
         yield ("spiking",), "needs calibration_lab_values. Remove one of the two."
-    weighted = has_fit_parameter(MODELS[model.type], "sample_weight")
-    if run.spiking and run.spiking.weight != 1 and not weighted:
+    if run.spiking and run.spiking.weight != 1 and not takes.weights:
         yield ("spiking", "weight"), f"{model.type} takes no weights. Remove it, or use pls."
     if run.split and run.datasets.independent_ids:
         yield ("split",), "a split follows ids across files. Remove it, or independent_ids."
@@ -45,4 +42,5 @@ def problems(run: Run) -> Iterator[Problem]:
         yield ("split", "calibration"), "there is no datasets.calibration to draw from. Remove it."
 
 
-_FIXED_BY_AUTO = {"correction": None, "spiking": None, "tune_on": "calibration", "train_on": DRY}
+# A model that learns from the pairs itself leaves these nothing to do.
+_FIXED_WITH_PAIRS = {"correction": None, "spiking": None, "tune_on": "calibration", "train_on": DRY}

@@ -10,6 +10,7 @@ from soilspec_cli.common.settings import Count, Positive, Settings, Whole
 from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, StepChoice, as_list
 from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.sampling.splits import AsGiven, RandomDraw, Splitter
 
 MOST_REPEATS = 1_000
 
@@ -29,7 +30,7 @@ Dataset = Annotated[
 ]
 
 
-class Datasets(Settings):
+class DatasetFiles(Settings):
     library: Dataset
     calibration: dict[str, Dataset] = {}
     validation: Dataset | None = None
@@ -57,14 +58,11 @@ Published = Literal[
 ]
 
 
-class Run(Settings):
-    """Everything that decides one row of the table, for each target."""
+class Recipe(Settings):
+    """How to get a predictor from training soils."""
 
-    name: str = Field(min_length=1)
     seed: Whole = 0
-    datasets: Datasets
     targets: Names = Field(min_length=1)
-    preprocessing: Annotated[list[StepChoice], BeforeValidator(as_list)] = []
     correction: CorrectionChoice = None
     spiking: Spiking | None = None
     model: ModelChoice
@@ -72,14 +70,28 @@ class Run(Settings):
     test_on: Condition = MOIST
     tune_on: Literal["calibration", "validation"] = "calibration"
     calibration_lab_values: bool = True
-    split: Split | None = None
-    published: dict[str, dict[Published, float]] = {}
 
     @property
     def source(self) -> str | None:
         """The calibration set that the correction or the model learns from."""
         users = (self.correction, self.model, self.spiking)
         return next((user.source for user in users if user and user.source), None)
+
+
+class Run(Recipe):
+    """Everything that decides one row of the table, for each target."""
+
+    name: str = Field(min_length=1)
+    datasets: DatasetFiles
+    preprocessing: Annotated[list[StepChoice], BeforeValidator(as_list)] = []
+    split: Split | None = None
+    published: dict[str, dict[Published, float]] = {}
+
+    @property
+    def splitter(self) -> Splitter:
+        if self.split is None:
+            return AsGiven()
+        return RandomDraw(self.split.validation, self.split.calibration, self.seed)
 
     @property
     def grouped_by(self) -> str:
@@ -91,7 +103,7 @@ class Run(Settings):
         return self.split.repeats if self.split else 1
 
     @property
-    def recipe(self) -> list[tuple[str, dict[str, Any]]]:
+    def steps(self) -> list[tuple[str, dict[str, Any]]]:
         return [(step.type, step.settings) for step in self.preprocessing]
 
 
@@ -141,12 +153,13 @@ class Output(Settings):
 @dataclass(frozen=True)
 class Experiment:
     """A config, resolved. `points` holds the runs of each point of its grid; with no grid there
-    is one point, named ''."""
+    is one point, named ''. `unstated` is the condition of validation scans that state none."""
 
     name: str
     path: Path
     output: Output
     points: dict[str, list[Run]]
+    unstated: str
 
     @property
     def runs(self) -> list[Run]:

@@ -5,10 +5,12 @@ they say.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from soilspec_cli.common.errors import InputError
@@ -105,6 +107,24 @@ class _Builder:
             if isinstance(section.get("<<"), Section)
             else section
         )
+
+
+def from_python(value: Any, place: str, depth: int = 0) -> Any:
+    """Dicts, lists and scalars, as their YAML would have been read."""
+    if depth > MOST_DEPTH:
+        raise InputError(f"{place}: nested more than {MOST_DEPTH} deep. Flatten it.")
+    if isinstance(value, Mapping):
+        section = Section()
+        for key, item in value.items():
+            section.put(str(key), from_python(item, place, depth + 1), place)
+        return section
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [from_python(item, place, depth + 1) for item in value]
+    if isinstance(value, str | os.PathLike | Number | np.generic):
+        return str(value)
+    if value is not None:
+        raise InputError(f"{place}: a config holds plain values, and no {type(value).__name__}.")
+    return None
 
 
 def anchor_paths(value: Any, folder: Path, keys: Sequence[str] = ()) -> Any:

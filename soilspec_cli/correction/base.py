@@ -1,13 +1,15 @@
 """What every moisture correction shares."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.estimators import with_text_headers
 from soilspec_cli.common.settings import Positive, checked
 
 
@@ -19,10 +21,12 @@ class Correction(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     dry: Array | None
     moist: Array | None
-    stored: tuple[str, ...] = ()  # the fitted attributes that a saved model needs
+    label: ClassVar[str]  # in tables and figures
+    stored: ClassVar[tuple[str, ...]] = ()  # the fitted attributes that a saved model needs
+    searched: ClassVar[str | None] = None  # a setting that `alternatives` varies, with no new fit
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        dry, moist = self._pairs(validate_data(self, X).shape[1])
+        dry, moist = self._pairs(validate_data(self, with_text_headers(X)).shape[1])
         self._learn(dry, moist, checked(self))
         return self
 
@@ -40,7 +44,9 @@ class Correction(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Array:
         """Correct moist scans."""
         check_is_fitted(self)
-        return self.correct(validate_data(self, X, reset=False, dtype=np.float64), moist=True)
+        return self.correct(
+            validate_data(self, with_text_headers(X), reset=False, dtype=np.float64), moist=True
+        )
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the dry library as the model should see it."""
@@ -50,8 +56,36 @@ class Correction(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Correct without checks; `moist` says which scans are."""
         raise NotImplementedError
 
+    def absorb(self, coefficients: Array, moist: bool) -> tuple[float, Array]:
+        """An offset and coefficients that do on scans what these do on corrected scans."""
+        raise NotImplementedError
+
     def _learn(self, dry: Array, moist: Array, settings: Any) -> None:
         raise NotImplementedError
+
+    def alternatives(self, asked: Any) -> list[Self]:
+        """Fitted copies to choose from, given what a config asks of the `searched` setting."""
+        return [self]
+
+    def set_like(self, other: Self) -> Self:
+        """This fit, with the `searched` setting as near the other's as it can be."""
+        return self
+
+    def chosen(self) -> dict[str, int]:
+        """What was chosen, under its name in the metrics."""
+        return {}
+
+    def methods(self) -> str:
+        """Its name in the methods paragraph."""
+        return self.label
+
+    def curve(self) -> Curve | None:
+        """How well each value of the `searched` setting keeps soils apart."""
+        return None
+
+    def removed(self) -> Array | None:
+        """The directions that it projects away, a row for each."""
+        return None
 
 
 class Regularised(Correction):

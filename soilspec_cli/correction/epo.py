@@ -5,11 +5,11 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 
-from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.arrays import Array, codes
+from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.common.settings import Candidates, counts_or
+from soilspec_cli.common.settings import Candidates, counts_or, cut_to_fit
 from soilspec_cli.correction.base import Correction, principal_axes
-from soilspec_cli.sampling.folds import codes
 
 WILKS_MOST = 10
 
@@ -31,8 +31,22 @@ class EPO(Correction):
     dimensions_ : int
     wilks_ : Λ for 0, 1, 2, ... dimensions
     projection_ : P, of shape (bands, bands)
+
+    References
+    ----------
+    Roger, Chauchard and Bellon-Maurel (2003), Chemometrics and Intelligent Laboratory Systems 66,
+    191-204. For soil moisture: Minasny et al. (2011), Geoderma 167-168, 118-124.
+
+    Examples
+    --------
+    >>> dry = np.array([[1.0, 2, 3], [2, 1, 4]])
+    >>> epo = EPO(1, dry=dry, moist=dry + [0, 0, 5]).fit(dry)  # moisture moves the last band
+    >>> epo.transform([[1, 2, 8]])
+    array([[1., 2., 0.]])
     """
 
+    label = "EPO"
+    searched = "dimensions"
     stored = ("dimensions_", "directions_")
 
     def __init__(
@@ -77,7 +91,32 @@ class EPO(Correction):
         """A fitted copy with another number of dimensions, from the same decomposition."""
         other = copy(self)
         other._remove(dimensions)
+        other.dimensions = dimensions
         return other
+
+    def alternatives(self, asked: Any) -> list[Self]:
+        if not isinstance(asked, tuple):
+            return [self]
+        why = f"the moist-dry differences span only {len(self.axes_)}"
+        counts = cut_to_fit(asked, len(self.axes_), "correction.dimensions", why)
+        return [self.removing(count) for count in counts]
+
+    def set_like(self, other: Self) -> Self:
+        return self.removing(min(other.dimensions_, len(self.axes_)))
+
+    def chosen(self) -> dict[str, int]:
+        return {"epo_dimensions": self.dimensions_}
+
+    def methods(self) -> str:
+        by_wilks = " with its dimensions from Wilks' Λ" if self.dimensions == "wilks" else ""
+        return f"external parameter orthogonalization (EPO) [1, 2]{by_wilks}"
+
+    def curve(self) -> Curve:
+        counts = range(len(self.wilks_))
+        return Curve("EPO dimensions", "Wilks' Λ (0 to 1)", counts, self.wilks_, self.dimensions_)
+
+    def removed(self) -> Array:
+        return self.directions_
 
     @property
     def projection_(self) -> Array:
@@ -88,6 +127,9 @@ class EPO(Correction):
         projected: Array = X @ self.directions_.T @ -self.directions_
         projected += X  # X P, with P = I - V Vᵀ
         return projected
+
+    def absorb(self, coefficients: Array, moist: bool) -> tuple[float, Array]:
+        return 0.0, self.correct(coefficients, moist)  # P is symmetric
 
 
 def wilks_lambda(dry: Array, moist: Array, soils: Array, axes: Array) -> Array:

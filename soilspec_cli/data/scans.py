@@ -135,7 +135,7 @@ class Scans:
         first = parts[0]
         if len(parts) == 1:
             return first
-        for part in parts:
+        for part in parts[1:]:
             if not grid.same(first.wavelengths, part.wavelengths):
                 raise InputError(
                     f"{first.origin} ({grid.describe(first.wavelengths)}) and {part.origin} "

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import joblib
@@ -12,18 +13,22 @@ import pandas as pd
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.notes import log
 from soilspec_cli.common.progress import Progress, unwatched
+from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.config.schema import Experiment
-from soilspec_cli.experiment.metrics import read_metrics
-from soilspec_cli.experiment.runner import Inputs, Result, execute, read_inputs
-from soilspec_cli.experiment.store import Store, fingerprint
+from soilspec_cli.datasets.store import Store
+from soilspec_cli.evaluation.inputs import Inputs, read_inputs
+from soilspec_cli.evaluation.metrics import read_metrics
+from soilspec_cli.evaluation.runner import execute
 from soilspec_cli.report.folder import check_writable, is_current, write_folder
 from soilspec_cli.report.ranking import ranked_table, write_ranking
-from soilspec_cli.report.tables import Table
+from soilspec_cli.report.records import Result
+from soilspec_cli.report.tables import ResultsTable
+from soilspec_cli.training.problem import Shared
 
 
 @dataclass
 class Sweep:
-    table: Table | None = None
+    table: ResultsTable | None = None
     reused: int = 0
     failures: dict[str, str] = field(default_factory=dict)
 
@@ -44,7 +49,7 @@ def run_sweep(
     waiting = []
     for name, task in tasks.items():
         try:
-            if is_current(out / name, task, store):
+            if is_current(out / name, task, store.hashes(*task.runs)):
                 sweep.reused += 1
             else:
                 waiting.append(name)
@@ -57,7 +62,7 @@ def run_sweep(
         if isinstance(result, str):
             sweep.failures[name] = result
             continue
-        write_folder(result, store, out / name, bool(result.fits))
+        write_folder(result, out / name)
         for note in result.notes:
             log.warning(note)
         progress("sweep", done, len(tasks))
@@ -81,7 +86,9 @@ def _results(
     def calls() -> Iterator[object]:
         for name, task in tasks.items():
             try:
-                yield joblib.delayed(_work)(name, read_inputs(task, store))
+                yield joblib.delayed(_work)(
+                    name, read_inputs(task, store, bool(task.output.report))
+                )
             except Exception as error:
                 unfinished[name] = _reason(error)
 
@@ -102,9 +109,15 @@ def _results(
     yield from ((name, reason or lost) for name, reason in unfinished.items())
 
 
+@cache
+def _kept_by_worker() -> Shared:
+    """A worker's runs come to it one by one, and mostly need the same corrections."""
+    return Shared()
+
+
 def _work(name: str, inputs: Inputs) -> tuple[str, Result | str]:
     try:
-        return name, execute(inputs, keep_fits=bool(inputs.experiment.output.report))
+        return name, execute(inputs, _kept_by_worker(), bool(inputs.experiment.output.report))
     except Exception as error:  # whatever went wrong, the other runs go on
         return name, _reason(error)
 

@@ -1,4 +1,9 @@
-"""The one PLS kernel. Single fits, cross-validation and local fits all run through it."""
+"""The one PLS kernel. Single fits, cross-validation and local fits all run through it.
+
+It is the improved kernel algorithm of Dayal and MacGregor (1997), Journal of Chemometrics 11,
+73-85, for one response. The comments number its steps: 1 the cross-products, then for each
+component 2 the weight w, 3 the rotation r, 4 the loadings p and q, and 5 the deflation of Xᵀy.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,6 +13,7 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.threads import thread_map
+from soilspec_cli.sampling.folds import Folds
 
 RANK_TOLERANCE = 1e-14  # a component with less of the total sum of squares is rounding noise
 BLOCK_BYTES = 10_000_000
@@ -30,8 +36,8 @@ def components(
 ) -> Iterator[Component]:
     """Advance many one-response PLS fits together, from their cross-products alone.
 
-    `covariance` holds each fit's Xᵀy as a row, `times_gram` multiplies each row of its argument
-    by that fit's XᵀX, and `total` is the trace of XᵀX.
+    Step 1 is the caller's: `covariance` holds each fit's Xᵀy as a row, `times_gram` multiplies
+    each row of its argument by that fit's XᵀX, and `total` is the trace of XᵀX.
     """
     weights = np.empty((count + 1, *covariance.shape))
     sizes = np.empty((len(covariance), 1, count))
@@ -39,20 +45,21 @@ def components(
     spent, noise = 1e-28 * _dots(covariance, covariance), RANK_TOLERANCE * total
     alive = np.ones(len(covariance))
     for index in range(count):
-        weight = weights[index]
+        weight = weights[index]  # step 2: for one response, w is what is left of Xᵀy
         if index:  # orthogonal in exact arithmetic, but late components drift without this
             earlier = weights[:index].swapaxes(0, 1)
             overlaps = weight[:, None] @ earlier.mT
             overlaps /= sizes[..., :index]
             weight -= (overlaps @ earlier)[:, 0]
         size = np.maximum(_dots(weight, weight), TINY, out=sizes[:, 0, index])
-        if index:  # R = W (PᵀW)⁻¹, and PᵀW is bidiagonal for one response
+        if index:  # step 3: R = W (PᵀW)⁻¹, and PᵀW is bidiagonal for one response
             rotation = rotation * (size / sizes[:, 0, index - 1])[:, None]
         rotation += weight
-        product = times_gram(rotation)
+        product = times_gram(rotation)  # step 4: tᵀt = rᵀXᵀXr, p = XᵀXr / tᵀt and q = rᵀXᵀy / tᵀt
         squares = _dots(rotation, product)
         alive *= (size > spent) & (squares > noise * size)
         slope = size * alive / np.maximum(squares, TINY)
+        # Step 5: Xᵀy loses p q tᵀt. X itself is never deflated.
         np.multiply(product, slope[:, None], out=weights[index + 1])
         np.subtract(weight, weights[index + 1], out=weights[index + 1])
         yield Component(weight, rotation, product, slope, squares * alive)
@@ -63,7 +70,7 @@ def _dots(a: Array, b: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Fit:
+class PlsFit:
     """One fit up to its rank; a row per component."""
 
     x_mean: Array
@@ -93,7 +100,7 @@ def _centred(X: Array, y: Array, weight: Array) -> tuple[Array, Array, Array, fl
     return rows, (y - y_mean) * root, x_mean, y_mean
 
 
-def fit(X: Array, y: Array, count: int, weight: Array | None = None) -> Fit:
+def fit(X: Array, y: Array, count: int, weight: Array | None = None) -> PlsFit:
     """Centred, unscaled PLS with up to `count` components."""
     rows, target, x_mean, y_mean = _centred(X, y, np.ones(len(y)) if weight is None else weight)
     count = max(1, min(count, *X.shape))
@@ -102,7 +109,7 @@ def fit(X: Array, y: Array, count: int, weight: Array | None = None) -> Fit:
     )
     weights, rotations, _, slopes, squares = map(np.concatenate, zip(*parts, strict=True))
     kept = squares > 0
-    return Fit(x_mean, y_mean, weights[kept], rotations[kept], slopes[kept], squares[kept])
+    return PlsFit(x_mean, y_mean, weights[kept], rotations[kept], slopes[kept], squares[kept])
 
 
 def reweighted(
@@ -129,8 +136,18 @@ def vip(weights: Array, slopes: Array, score_squares: Array) -> Array:
     return np.asarray(np.sqrt(weights.shape[-1] * np.sum(shares[..., None] * weights**2, axis=0)))
 
 
-def cross_validate(X: Array, y: Array, count: int, fold: Array, weight: Array) -> Array:
-    """Held-out predictions with 0 to `count` components, equal to refitting every fold.
+def cross_validate(
+    X: Array, y: Array, count: int, folds: Folds, weight: Array
+) -> tuple[Array, Array]:
+    """The rows that are held out, and their predictions with 0 to `count` components."""
+    if folds.labels is not None:
+        return np.arange(len(y)), _by_downdating(X, y, count, folds.labels, weight)
+    paths = [fit(X[a], y[a], count, weight[a]).path(X[b], count) for a, b in folds]
+    return np.concatenate([held for _, held in folds]), np.vstack(paths)
+
+
+def _by_downdating(X: Array, y: Array, count: int, fold: Array, weight: Array) -> Array:
+    """Every fold at once, equal to refitting each.
 
     A fold's cross-products are those of all rows less those of its own rows, once these are
     stretched to account for the shift of the means.

@@ -8,23 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.provenance import file_hash, fingerprint, versions
 from soilspec_cli.config.schema import Experiment
-from soilspec_cli.experiment.provenance import versions
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.experiment.store import Store, file_hash, fingerprint
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
 from soilspec_cli.report.coefficients import coefficients
+from soilspec_cli.report.records import Result
 from soilspec_cli.report.tables import results_table
 
 MANIFEST = "run.json"
 SCRATCH = ".soilspec-partial-"
 
 
-def identity(experiment: Experiment, store: Store) -> dict[str, Any]:
+def identity(experiment: Experiment, inputs: dict[str, str]) -> dict[str, Any]:
     """All that decides the results."""
-    inputs = {name: sha for run in experiment.runs for name, sha in store.hashes(run).items()}
-    return {"config": experiment.resolved(), "inputs": inputs, "versions": versions()}
+    known = {"config": experiment.resolved(), "unstated_condition": experiment.unstated}
+    return known | {"inputs": inputs, "versions": versions()}
 
 
 def check_writable(folder: Path) -> None:
@@ -36,7 +35,7 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"{existing}: {error.strerror}. Choose another --out folder.") from None
 
 
-def write_folder(result: Result, store: Store, folder: Path, report: bool) -> None:
+def write_folder(result: Result, folder: Path) -> None:
     """Make every file aside, then move them in. Only an earlier run's files are removed."""
     folder.mkdir(parents=True, exist_ok=True)
     for abandoned in folder.glob(f"{SCRATCH}*"):  # by a run that was killed
@@ -50,13 +49,13 @@ def write_folder(result: Result, store: Store, folder: Path, report: bool) -> No
         (scratch / "table.tex").write_text(markup.latex(table), "utf-8")
         if exported := list(coefficients(result)):
             write_csv(exported, scratch / "coefficients.csv")
-        if report:
+        if result.exhibits:
             from soilspec_cli.report.page import write_report  # matplotlib is slow to import
 
-            write_report(result, table, store, scratch)
+            write_report(result, result.exhibits, table, scratch)
         made = sorted(path for path in scratch.rglob("*") if path.is_file())
         files = {path.relative_to(scratch).as_posix(): file_hash(path) for path in made}
-        known = identity(result.experiment, store)
+        known = identity(result.experiment, result.inputs)
         manifest = known | {
             "data": result.data,
             "seed": result.experiment.runs[0].seed,
@@ -76,10 +75,10 @@ def write_folder(result: Result, store: Store, folder: Path, report: bool) -> No
             path.unlink()
 
 
-def is_current(folder: Path, experiment: Experiment, store: Store) -> bool:
+def is_current(folder: Path, experiment: Experiment, inputs: dict[str, str]) -> bool:
     """Whether the folder holds, whole, the results of this config, data and version."""
     manifest = _manifest(folder)
-    return manifest.get("fingerprint") == fingerprint(identity(experiment, store)) and all(
+    return manifest.get("fingerprint") == fingerprint(identity(experiment, inputs)) and all(
         _intact(folder / file, sha) for file, sha in manifest["files"].items()
     )
 

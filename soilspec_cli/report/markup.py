@@ -2,7 +2,7 @@
 
 import re
 
-from soilspec_cli.report.tables import Table
+from soilspec_cli.report.tables import ResultsTable
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -20,7 +20,7 @@ _LATEX = {
 } | {char: f"\\{char}" for char in "&%$#_{}"}
 
 
-def markdown(table: Table) -> str:
+def markdown(table: ResultsTable) -> str:
     def escape(text: str) -> str:
         # An underscore inside a word is safe, and escaping it would clutter every name.
         return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))
@@ -33,7 +33,7 @@ def markdown(table: Table) -> str:
     return "\n\n".join([escape(table.title), "\n".join(lines), *map(escape, table.notes)]) + "\n"
 
 
-def latex(table: Table) -> str:
+def latex(table: ResultsTable) -> str:
     """Needs the booktabs and graphicx packages."""
 
     def escape(text: str) -> str:

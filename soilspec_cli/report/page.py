@@ -7,37 +7,35 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from soilspec_cli.common.errors import some
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.experiment.store import Store
 from soilspec_cli.io.write import write_csv
-from soilspec_cli.report.datasets import statistics
 from soilspec_cli.report.figures.render import draw_figures
-from soilspec_cli.report.findings import RESAMPLES, VIP_RESAMPLES, judge
 from soilspec_cli.report.methods import SOURCES, methods
-from soilspec_cli.report.tables import Table
+from soilspec_cli.report.records import Exhibits, Result
+from soilspec_cli.report.statistics import statistics
+from soilspec_cli.report.tables import ResultsTable
 
 MOST_FILES = 20
+FIRST = ("name", "datasets", "split", "preprocessing")
 
 
-def write_report(result: Result, table: Table, store: Store, folder: Path) -> None:
-    experiment, described = result.experiment, statistics(result)
+def write_report(result: Result, exhibits: Exhibits, table: ResultsTable, folder: Path) -> None:
+    described = statistics(exhibits.soils, result.metrics["target"].unique())
     write_csv([described.assign(Data=result.data)], folder / "statistics.csv")
     templates = Environment(
         loader=PackageLoader("soilspec_cli.report", "."), autoescape=True, undefined=StrictUndefined
     )
     templates.filters["embedded"] = lambda path: b64encode(path.read_bytes()).decode()
-    files = {Path(name).name: None for run in experiment.runs for name in store.hashes(run)}
+    files = {Path(name).name: None for name in result.inputs}
     page = templates.get_template("page.html").render(
         result=result,
         table=table,
         files=some(files, MOST_FILES),
-        verdicts=judge(result),
-        resamples=(RESAMPLES, VIP_RESAMPLES),
+        verdicts=exhibits.verdicts,
         statistics=described.map(
             lambda v: f"{v:.3g}".replace("nan", "") if isinstance(v, float) else v
         ),
-        pictures=draw_figures(result, store, folder / "figures"),
-        methods=methods(experiment),
+        pictures=draw_figures(result, exhibits, folder / "figures"),
+        methods=methods(result.experiment, exhibits.methods),
         sources=SOURCES,
         settings=yaml.safe_dump(
             _settings(result), sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -52,6 +50,7 @@ def _settings(result: Result) -> dict[str, object]:
         run.model_dump(mode="json", exclude_defaults=True, exclude={"published"})
         for run in result.experiment.runs
     ]
+    runs = [{key: run[key] for key in FIRST if key in run} | run for run in runs]
     shared = {
         key: value for key, value in runs[0].items() if all(run.get(key) == value for run in runs)
     }

@@ -7,7 +7,7 @@ import pandas as pd
 from soilspec_cli.io.atomic import replacing
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
-from soilspec_cli.report.tables import SIMULATED, Table, format_score
+from soilspec_cli.report.tables import MADE_UP, ResultsTable, format_score
 
 SHOWN = {"rmse_honest": "Honest RMSE", "r2": "R²", "bias": "Bias", "coverage": "90 % cover"}
 NOTE = (
@@ -16,7 +16,7 @@ NOTE = (
 )
 
 
-def ranked_table(metrics: pd.DataFrame) -> Table:
+def ranked_table(metrics: pd.DataFrame) -> ResultsTable:
     keys = ["target", "data", "config", "run", "test_on", "folder"]
     rows = metrics.groupby(keys)[["rmse", *SHOWN]].mean().reset_index()
     rows = rows.sort_values(["target", "data", "rmse_honest"], kind="stable", ignore_index=True)
@@ -37,11 +37,11 @@ def ranked_table(metrics: pd.DataFrame) -> Table:
             for key, name in SHOWN.items()
         }
     )
-    notes = [NOTE, SIMULATED] if set(rows["data"]) == {"simulated"} else [NOTE]
-    return Table("Sweep", text, rows, 5, {}, notes)
+    notes = [NOTE, MADE_UP] if set(rows["data"]) == {"simulated"} else [NOTE]
+    return ResultsTable("Sweep", text, rows, 5, {}, notes)
 
 
-def write_ranking(table: Table, metrics: pd.DataFrame, folder: Path) -> None:
+def write_ranking(table: ResultsTable, metrics: pd.DataFrame, folder: Path) -> None:
     write_csv([table.numbers], folder / "ranking.csv")
     write_csv([metrics], folder / "metrics.csv")
     with replacing(folder / "ranking.md") as scratch:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from soilspec_cli.config.schema import Run
+from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.data.scans import DRY
-from soilspec_cli.experiment.metrics import CHOICES, SCORES
-from soilspec_cli.experiment.runner import Result
+from soilspec_cli.models.registry import MODELS
+from soilspec_cli.report.records import CHOICES, SCORES, Result
 
-SIMULATED = "Computed on simulated soils: these figures say nothing about real ones."
+MADE_UP = "Computed on simulated soils: these figures say nothing about real ones."
 PUBLISHED = "Published: the paper's own figures, from other data. They were not computed here."
 HONEST = (
     "Settings were chosen on the test set, which flatters; 'Honest' is the RMSE if they are not."
@@ -63,7 +64,7 @@ IN_TARGET_UNITS = ("rmse", "rmse_honest", "bias")
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultsTable:
     """`text` is for reading and `numbers` for spreadsheets. The first `labels` columns are words;
     `published` maps a column of ours to the column that holds the paper's figure."""
 
@@ -75,7 +76,7 @@ class Table:
     notes: list[str]
 
 
-def results_table(result: Result) -> Table:
+def results_table(result: Result) -> ResultsTable:
     experiment, rows = result.experiment, summarise(result)
     layout = dict(LAYOUTS[experiment.output.table])
     on_test_set = any(run.tune_on == "validation" for run in experiment.runs)
@@ -102,16 +103,17 @@ def results_table(result: Result) -> Table:
             text[published[header]] = ["" if np.isnan(v) else f"{v:g}" for v in rows[column]]
     numbers["Data"] = result.data
     repeats = max(run.repeats for run in experiment.runs)
-    notes = [
-        SIMULATED * result.simulated,
-        experiment.output.about,
-        f"Means over {repeats} splits, ± their SD." * (repeats > 1),
-        SIZE * ("size" in layout and bool(rows["size"].notna().any())),
-        HONEST * on_test_set,
-        PUBLISHED * bool(published),
+    wanted = [
+        (MADE_UP, result.simulated),
+        (experiment.output.about, bool(experiment.output.about)),
+        (f"Means over {repeats} splits, ± their SD.", repeats > 1),
+        (SIZE, "size" in layout and rows["size"].notna().any()),
+        (HONEST, on_test_set),
+        (PUBLISHED, bool(published)),
     ]
+    notes = [note for note, applies in wanted if applies]
     title = f"{experiment.name}: {', '.join(rows['target'].unique())} ({result.data} data)"
-    return Table(title, text, numbers, len(labels), published, [note for note in notes if note])
+    return ResultsTable(title, text, numbers, len(labels), published, notes)
 
 
 def summarise(result: Result) -> pd.DataFrame:
@@ -139,11 +141,11 @@ def summarise(result: Result) -> pd.DataFrame:
 
 
 def _labels(run: Run) -> dict[str, str]:
-    technique = {"bayesian_lasso": "PLS-BL", "auto": "auto"}.get(run.model.type)
-    technique = (technique or run.model.type.upper()) + "-C" * bool(run.model.covariates)
-    correction = run.correction.type.upper() if run.correction else ""
-    star = "*" * bool(correction)  # the paper's mark for a transformed dataset
-    uncorrected = "–" if run.test_on == DRY or run.model.source else "none"
+    model = MODELS[run.model.type]
+    technique = (model.label or run.model.type.upper()) + ("-C" if run.model.covariates else "")
+    correction = CORRECTIONS[run.correction.type].label if run.correction else ""
+    star = "*" if correction else ""  # the paper's mark for a transformed dataset
+    uncorrected = "–" if run.test_on == DRY or model.takes.pairs else "none"
     return {
         "technique": technique,
         "chain": f"{correction}-{technique}" if correction else technique,

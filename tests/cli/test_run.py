@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from soilspec_cli.experiment.check import reference_path
+from soilspec_cli.evaluation.check import reference_path
 from tests.project import CHAINS, cli
 
 

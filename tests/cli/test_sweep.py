@@ -99,7 +99,7 @@ def test_a_failed_run_is_named_and_the_rest_go_on(project):
 
 def test_reading_and_projections_are_shared(project, monkeypatch):
     from soilspec_cli.correction import epo
-    from soilspec_cli.experiment import store
+    from soilspec_cli.datasets import store
 
     calls = []
     for module, name in ((store, "read_spectra"), (epo, "principal_axes")):

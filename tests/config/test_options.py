@@ -2,6 +2,7 @@
 
 import pytest
 
+from soilspec_cli import fit_model
 from tests.project import EPO
 
 MBL = {"type": "mbl", "neighbours": 50}
@@ -34,10 +35,6 @@ def test_numbers_can_be_declared_categories(project):
     for name, table in project.tables.items():
         project.save(name, table.assign(kind=table["soc"].clip(2, 4).round().astype(int)))
     model = LASSO | {"covariates": "kind"}
-    runs = [
-        {"name": "number", "model": model},
-        {"name": "class", "model": model | {"categorical": "kind"}},
-    ]
-    fits = project.run(runs=runs).fits
-    names = [fits[run, "soc"][1].chosen.model.covariates_.names for run in ("number", "class")]
+    fits = [fit_model(project.config(model=model | own)) for own in ({}, {"categorical": "kind"})]
+    names = [fitted.predictors[0].model.covariates_.names for fitted in fits]
     assert names == [["kind"], ["kind=3", "kind=4"]]

@@ -6,6 +6,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from soilspec_cli import EPO, GLSW, PLS, DirectStandardisation, InputError, read_spectra
+from soilspec_cli.data.identity import Delivery, identify
 from soilspec_cli.data.pairs import Pairs
 from soilspec_cli.preprocess.preprocessing import Preprocessing
 from tests.made_up import soils
@@ -19,7 +20,8 @@ def test_wilks_lambda_on_the_real_pairs(shared):
         ("trim", {"range_nm": (400, 2400)}),
         ("resample", {"step_nm": 10}),
     ]
-    pairs = Pairs.of(Preprocessing(recipe, scans.wavelengths).apply(scans))
+    (soils,) = identify([Delivery(Preprocessing(recipe, scans.wavelengths).apply(scans))], [])
+    pairs = Pairs.of(soils)
     epo = EPO(dry=pairs.dry, moist=pairs.moist.values).fit(pairs.dry)
     expected = [0.400, 0.839, 0.882, 0.932, 0.963, 0.974, 0.976, 0.980, 0.968]
     assert_allclose(epo.wilks_[:9], expected, atol=5e-4)

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn import model_selection
 from sklearn.cross_decomposition import PLSRegression
 
 from soilspec_cli import PLS, InputError
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.transforms import Transform
+from soilspec_cli.sampling.folds import Folds
 from tests.made_up import soils
 
 EXACT = {"rtol": 0, "atol": 1e-9}
@@ -44,7 +46,7 @@ def test_fast_cross_validation_equals_refitting(seed):
     random = np.random.default_rng(seed)
     X, _, y = soils(25 if seed % 2 else 70, seed)  # fewer, then more, rows than bands
     weight, fold = random.integers(1, 4, len(y)), random.integers(0, 7, len(y))
-    fast = pls_kernel.cross_validate(X, y, 8, fold, weight.astype(float))
+    _, fast = pls_kernel.cross_validate(X, y, 8, Folds(fold), weight.astype(float))
     for held in np.unique(fold):
         rows = np.repeat(np.arange(len(y)), weight * (fold != held))
         for count in (1, 4, 8):
@@ -91,3 +93,38 @@ def test_values_on_a_bound_move_half_the_smallest_distance_inside():
     assert_allclose(log.forward(y), np.log([0.2, 0.4, 50, 99, 100]))
     with pytest.raises(InputError, match="0 to 100, but one is 101"):
         Transform.fitted("logit", y + 1)
+
+
+LABELS = np.array(list("abc"))[np.arange(45) % 3]
+
+
+@pytest.mark.parametrize(
+    "cv",
+    [
+        LABELS,
+        model_selection.KFold(4, shuffle=True, random_state=0),
+        model_selection.RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+        model_selection.ShuffleSplit(3, train_size=20, test_size=10, random_state=0),
+    ],
+    ids=lambda cv: type(cv).__name__,
+)
+def test_cv_takes_fold_labels_and_splitters(cv):
+    X, _, y = soils(45)
+    folds = cv.split(X) if cv is not LABELS else model_selection.LeaveOneGroupOut().split(X, y, cv)
+    errors = [
+        np.column_stack(
+            [PLSRegression(k, scale=False).fit(X[a], y[a]).predict(X[b]) - y[b] for k in (1, 2, 3)]
+        )
+        for a, b in folds
+    ]
+    expected = np.sqrt(np.mean(np.vstack(errors) ** 2, axis=0))
+    assert_allclose(PLS([1, 2, 3], cv=cv).fit(X, y).cv_rmse_[1:], expected)
+
+
+def test_a_splitter_may_not_cut_a_group():
+    X, _, y = soils(45)
+    PLS(cv=model_selection.GroupKFold(3)).fit(X, y, groups=np.arange(45) // 3)
+    with pytest.raises(InputError, match="both sides"):
+        PLS(cv=LABELS).fit(X, y, groups=np.arange(45) // 3)
+    with pytest.raises(InputError, match="44 labels"):
+        PLS(cv=LABELS[1:]).fit(X, y)

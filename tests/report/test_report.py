@@ -9,10 +9,8 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from soilspec_cli import run_experiment
-from soilspec_cli.experiment.store import Store
 from soilspec_cli.report.figures.canvas import STYLE
 from soilspec_cli.report.figures.render import drawings
-from soilspec_cli.report.findings import judge
 from soilspec_cli.report.tables import results_table
 from tests.project import CHAINS, EPO
 
@@ -84,9 +82,11 @@ def test_findings_can_hold_fail_or_be_undecided(project):
         "too close to tell": [{"better": "twin", "than": "epo"}],
     }
     result = project.run(
-        runs=runs, findings=[f | {"claim": c} for c, found in claims.items() for f in found]
+        report=True,
+        runs=runs,
+        findings=[f | {"claim": c} for c, found in claims.items() for f in found],
     )
-    verdicts, rmse = judge(result), result.metrics.set_index("run")["rmse"]
+    verdicts, rmse = result.exhibits.verdicts, result.metrics.set_index("run")["rmse"]
     assert len(verdicts) == 6
     assert [verdict.outcome for verdict in verdicts] == [verdict.claim for verdict in verdicts]
     assert verdicts[0].value == pytest.approx(rmse["none"] / rmse["dry"])
@@ -118,7 +118,7 @@ def labels_of(figure):
 def assert_legible(result):
     names = set()
     with matplotlib.rc_context(STYLE):
-        for drawn in drawings(result, Store()):
+        for drawn in drawings(result, result.exhibits):
             FigureCanvasAgg(drawn.figure).draw()
             labels, page = labels_of(drawn.figure), drawn.figure.bbox
             clipped = [
@@ -151,5 +151,7 @@ def test_the_papers_tables_and_figures(config, rows, own):
 
 @pytest.mark.parametrize("chain", CHAINS)
 def test_every_chain_draws_legibly_under_a_long_name(project, chain):
-    result = project.run(**CHAINS[chain], name="a run with a rather long and tiresome name " * 2)
+    result = project.run(
+        **CHAINS[chain], report=True, name="a run with a rather long and tiresome name " * 2
+    )
     assert "observed_predicted_soc" in assert_legible(result)

@@ -1,37 +1,31 @@
 """The blended model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils.validation import validate_data
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.estimators import with_text_headers
+from soilspec_cli.common.notes import log
 from soilspec_cli.common.threads import blocks, thread_map
+from soilspec_cli.data.texture import texture_columns
 from soilspec_cli.models.auto.blend import blend_weights, close_to_100
-from soilspec_cli.models.auto.candidates import FOLDS, Data, Fit, deal_together
+from soilspec_cli.models.auto.candidates import Candidate, Data
+from soilspec_cli.models.auto.member import Member
 from soilspec_cli.models.auto.views import VIEWS, plain
-from soilspec_cli.models.base import Model
+from soilspec_cli.models.base import Model, MoistPairs, Takes
 from soilspec_cli.models.moist_error import HeldOut, moist_errors
 from soilspec_cli.models.transforms import Transform, TransformName
 from soilspec_cli.sampling.folds import row_groups
+from soilspec_cli.sampling.holdout import FOLDS, hold_out
 
 ALPHAS = (1e-3, 1e-5)  # mild and strong shrinkage; the blend decides between them
 BLOCK_SCANS = 500
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """A row for each moist scan: it, its soil's dry scan, its soil (named as the library's groups
-    are), and its lab values, which may be NaN or left out."""
-
-    dry: Array
-    moist: Array
-    soils: Array
-    y: Array | None = None
 
 
 class Auto(Model):
@@ -42,27 +36,41 @@ class Auto(Model):
 
     Parameters
     ----------
+    target_transform : a transform to keep to, one for each target, or None to choose
     unit : "reflectance" if that is what the spectra are, so that absorbance can be taken
-    transforms : for each target, a transform to keep to, or None to choose
-    texture : the columns of y that must sum to 100
+    targets : the names of the columns of y. Clay, silt and sand are made to sum to 100.
+
+    References
+    ----------
+    For the Gaussian process's covariance: Cho and Saul (2009), Advances in Neural Information
+    Processing Systems 22.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((60, 3))
+    >>> Auto().fit(X, X @ [1, 2, 3]).predict([[0.5, 0.5, 0.5]]).round(1)
+    array([3.])
     """
 
+    takes = Takes(targets=True, pairs=True)
+    label = "auto"
     stored = (
         *("members_", "outputs_", "transforms_", "means_", "weights_"),
-        *("bounds_", "variances_", "unit", "texture", "flat_"),
+        *("bounds_", "variances_", "unit", "texture_", "flat_"),
     )
+    stored_kinds: ClassVar = {"member": Member}
 
     def __init__(
         self,
         *,
+        target_transform: TransformName | Sequence[TransformName | None] | None = None,
         unit: str = "other",
-        transforms: Sequence[TransformName | None] | None = None,
-        texture: Sequence[int] = (),
+        targets: Sequence[str] = (),
         seed: int = 0,
     ) -> None:
+        self.target_transform = target_transform
         self.unit = unit
-        self.transforms = transforms
-        self.texture = texture
+        self.targets = targets
         self.seed = seed
 
     def __sklearn_tags__(self) -> Any:
@@ -70,28 +78,29 @@ class Auto(Model):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(
-        self, X: Any, y: Any, groups: Any = None, calibration: Calibration | None = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, pairs: MoistPairs | None = None) -> Self:
         for_y = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
         for_x = {"dtype": np.float64, "ensure_min_samples": FOLDS}
-        X, y = validate_data(self, X, y, validate_separately=(for_x, for_y))
+        X, y = validate_data(self, with_text_headers(X), y, validate_separately=(for_x, for_y))
         if len(X) != len(y):
             raise InputError(f"X has {len(X)} rows and y has {len(y)}.")
         self.flat_, Y = y.ndim == 1, y.reshape(len(y), -1)
-        pairs = calibration or Calibration(X[:0], X[:0], np.empty(0, dtype=object))
+        soils = row_groups(X, Y[:, 0], None) if groups is None else np.asarray(groups)
+        pairs = pairs or MoistPairs(X[:0], X[:0], soils[:0])
         pairs_y = np.full((len(pairs.moist), Y.shape[1]), np.nan)
         if pairs.y is not None:
             pairs_y[:] = np.reshape(pairs.y, pairs_y.shape)
-        soils = row_groups(X, Y[:, 0], None) if groups is None else np.asarray(groups)
+        self.texture_ = texture_columns(self.targets, Y)
         X, dry, moist = (
             plain(np.asarray(a, float), self.unit) for a in (X, pairs.dry, pairs.moist)
         )
-        fold = deal_together(soils, np.asarray(pairs.soils), self.seed)
-        data = Data(X, dry, moist, *self._prepare_targets(Y, pairs_y), fold)
-        plans = list(product(VIEWS, ALPHAS if calibration else ALPHAS[:1]))
+        folds = list(hold_out(soils, np.asarray(pairs.groups), self.seed, whole_library=True))
+        data = Data(X, dry, moist, *self._prepare_targets(Y, pairs_y), folds)
+        plans = list(product(VIEWS, ALPHAS if len(moist) else ALPHAS[:1]))
         fits = [fit for found in thread_map(data.candidates, plans) for fit in found]
-        self._blend(fits, Y, pairs_y, np.asarray(pairs.soils))
+        self._blend(fits, Y, pairs_y, np.asarray(pairs.groups))
+        for index, target in enumerate(self.targets):
+            log.warning(f"for {target}, auto blends {_describe(self.shares(index))}.")
         return self
 
     def _prepare_targets(self, Y: Array, pairs_y: Array) -> tuple[Array, Array]:
@@ -105,7 +114,9 @@ class Auto(Model):
                 raise InputError(
                     f"auto needs {FOLDS} or more library soils with varied lab values."
                 )
-            asked = self.transforms and self.transforms[target]
+            asked = self.target_transform
+            if isinstance(asked, list | tuple):
+                asked = asked[target]
             free: list[TransformName] = ["none", "sqrt", "log"] if known.min() >= 0 else ["none"]
             for name in [asked] if asked else free:
                 self.outputs_.append(target)
@@ -122,7 +133,7 @@ class Auto(Model):
         values = self.transforms_[output].inverse(linear + self.means_[output])
         return np.asarray(np.clip(values, *self.bounds_[:, self.outputs_[output]]))
 
-    def _blend(self, fits: list[Fit], Y: Array, pairs_y: Array, soils: Array) -> None:
+    def _blend(self, fits: list[Candidate], Y: Array, pairs_y: Array, soils: Array) -> None:
         shape, cuts = (len(fits), len(self.outputs_)), [len(Y), len(Y) + len(soils)]
         self.weights_, penalty = np.zeros(shape), np.zeros(shape, dtype=int)
         blended, self.variances_ = (
@@ -155,7 +166,7 @@ class Auto(Model):
         )
 
     def _closed(self, predicted: Array) -> Array:
-        if columns := list(self.texture):
+        if columns := self.texture_:
             predicted[:, columns] = close_to_100(predicted[:, columns], self.variances_[columns])
         return predicted
 
@@ -177,6 +188,24 @@ class Auto(Model):
         thread_map(work, blocks(len(X), BLOCK_SCANS))
         return self._closed(predicted)[:, 0] if self.flat_ else self._closed(predicted)
 
+    def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
+        return np.arange(len(y)), self.library_held_out_
+
+    def held_out_pairs(self) -> tuple[Array, Array]:
+        return self.moist_held_out_, self.dry_held_out_
+
+    def error_scale(self, target: int) -> Transform:
+        """The transform with the most weight."""
+        name = next(iter(self.shares(target)["transform"]))
+        pairs = zip(self.transforms_, self.outputs_, strict=True)
+        return next(each for each, own in pairs if own == target and each.name == name)
+
+    def methods(self) -> str:
+        return (
+            "The automatic model blended ridge regressions and Gaussian processes on "
+            "moisture-weighted spectra, by their errors on held-out library and calibration soils."
+        )
+
     def shares(self, target: int = 0) -> dict[str, dict[str, float]]:
         """What was chosen: the blend's weight by transform, view, correction and model."""
         found: dict[str, dict[str, float]] = {}
@@ -192,3 +221,11 @@ class Auto(Model):
                     found.setdefault(aspect, {}).setdefault(name, 0.0)
                     found[aspect][name] += float(weight)
         return {k: dict(sorted(v.items(), key=lambda item: -item[1])) for k, v in found.items()}
+
+
+def _describe(shares: dict[str, dict[str, float]]) -> str:
+    return "; ".join(
+        f"{aspect}: "
+        + ", ".join(f"{name} {share:.0%}" for name, share in parts.items() if share >= 0.005)
+        for aspect, parts in shares.items()
+    )

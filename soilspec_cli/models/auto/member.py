@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from soilspec_cli.common.arrays import Array, squared_distances
+from soilspec_cli.common.arrays import Array, evenly, squared_distances
 from soilspec_cli.correction.glsw import GLSW
 from soilspec_cli.models.auto.views import VIEWS
-from soilspec_cli.sampling.folds import spread
 
 PENALTIES = 10 ** np.arange(-6, 1.1, 0.5)  # on spectra scaled to a mean squared length of 1
 MOST_LANDMARKS = 600
@@ -52,7 +51,7 @@ class Member:
 
     def with_landmarks(self, corrected: Array) -> Self:
         """A Gaussian process on this many scans at most, so that time is linear in the library."""
-        return replace(self, landmarks=corrected[spread(corrected.sum(axis=1), MOST_LANDMARKS)])
+        return replace(self, landmarks=corrected[evenly(corrected.sum(axis=1), MOST_LANDMARKS)])
 
     def features(self, corrected: Array) -> Array:
         if self.landmarks is not None:

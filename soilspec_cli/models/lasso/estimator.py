@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -15,10 +15,11 @@ from soilspec_cli.common.notes import log
 from soilspec_cli.common.settings import Candidates, Whole, checked, counts_or
 from soilspec_cli.common.threads import blocks, thread_map
 from soilspec_cli.models import pls_kernel
-from soilspec_cli.models.base import Model
+from soilspec_cli.models.base import Model, Posterior, Takes
 from soilspec_cli.models.lasso.covariates import Covariates
 from soilspec_cli.models.lasso.diagnostics import LEAST_EFFECTIVE, MOST_RHAT, diagnose
 from soilspec_cli.models.lasso.gibbs import sample
+from soilspec_cli.models.lasso.stand_in import ComponentPath
 from soilspec_cli.models.lasso.steps import OnBands, OnScores
 from soilspec_cli.models.pls import PLS
 from soilspec_cli.models.transforms import Transform, TransformName
@@ -44,8 +45,23 @@ class BayesianLasso(Model):
     draws_ : of shape (kept draws, covariate columns + predictors), per SD of each
     sigma2_, lambda2_ : of shape (kept draws,)
     rhat_, effective_size_ : the worst among the coefficients, σ² and λ²
+
+    References
+    ----------
+    Park and Casella (2008), Journal of the American Statistical Association 103, 681-686.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((200, 3))
+    >>> BayesianLasso(components=3).fit(X, X @ [1, 2, 3]).predict([[0.5, 0.5, 0.5]]).round(2)
+    array([3.])
     """
 
+    takes = Takes(covariates=True)
+    label = "PLS-BL"
+    tolerance = 1e-3  # the sampler works in single precision, and rounding can change a draw
+    has_own_intervals = True
+    stored_kinds: ClassVar = {"covariates": Covariates}
     stored = ("transform_", "covariates_", "x_mean_", "axes_", "y_mean_", "draws_", "noise_")
 
     def __init__(
@@ -70,16 +86,12 @@ class BayesianLasso(Model):
         if isinstance(settings.components, tuple) and settings.components[0] < 1:
             raise InputError("the Lasso needs at least 1 component.")
 
-    def stand_in(self, soils: int) -> PLS:
-        """PLS on the same scores. The Lasso shrinks it only slightly, so its cross-validation
-        stands in for ten more runs of the sampler."""
-        counts = checked(self).components
-        return PLS(
-            counts if isinstance(counts, tuple) else DEFAULT_COMPONENTS,
-            cv=10 if soils >= 10 else "loo",
-            target_transform=self.target_transform,
-            seed=self.seed,
-        )
+    def stand_in(self, groups: int) -> ComponentPath | None:
+        asked = checked(self).components
+        if asked == "bands":
+            return None
+        counts = asked or DEFAULT_COMPONENTS
+        return ComponentPath(counts, bool(asked), _cv(groups), self.target_transform, self.seed)
 
     def fit(self, X: Any, y: Any, groups: Any = None, covariates: Any = None) -> Self:
         """`covariates` is a DataFrame; its columns that are not numeric are categories."""
@@ -96,7 +108,8 @@ class BayesianLasso(Model):
             step = OnBands(self._design(X, covariates), standard, self.seed)
         else:
             soils = len(z) if groups is None else len(set(groups))
-            pls = self.stand_in(soils).set_params(target_transform="none").fit(X, z, groups=groups)
+            counts = checked(self).components or DEFAULT_COMPONENTS
+            pls = PLS(counts, _cv(soils), seed=self.seed).fit(X, z, groups=groups)
             self.components_ = count = max(1, pls.components_)
             self.axes_ = _unit_axes(pls.fit_, len(z))[:, :count]
             step = OnScores([(X - self.x_mean_) @ self.axes_], extra, standard, np.array([count]))
@@ -190,18 +203,39 @@ class BayesianLasso(Model):
         return total / (self.draws - self.burn_in)
 
     def chosen(self) -> dict[str, Any]:
-        return {"components": self.components_}
+        return {} if self.components_ == "bands" else {"components": self.components_}
+
+    def diagnostics(self) -> dict[str, float]:
+        return {"rhat": self.rhat_, "effective_size": self.effective_size_}
+
+    def posterior(self) -> Posterior:
+        return Posterior(self.draws_, len(self.covariates_.names), self.burn_in + 1)
+
+    def methods(self) -> str:
+        predictors = "the bands" if self.components_ == "bands" else "PLS scores"
+        covariates = f" and {', '.join(self.covariates_.levels)}" if self.covariates_.levels else ""
+        return (
+            f"The Bayesian Lasso was fitted to {predictors}{covariates} by Gibbs sampling, and "
+            f"predictions were averaged over {len(self.draws_):,} draws [2]."
+        )
 
     def settled(self) -> Self:
         # These copies give posterior means only, which a short chain settles.
         return super().settled().set_params(draws=min(self.draws, self.burn_in + QUICK_DRAWS))  # type: ignore[no-any-return]
 
-    def held_out(self, X: Array, y: Array, groups: Array) -> tuple[Array, Array]:
-        pls = self.settled().stand_in(len(set(groups)))
+    def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
+        counts = self.chosen().get("components", DEFAULT_COMPONENTS)
+        pls = PLS(
+            counts, _cv(len(set(groups))), target_transform=self.target_transform, seed=self.seed
+        )
         return pls.fit(X, y, groups=groups).held_out(X, y, groups)
 
 
-def _unit_axes(pls: pls_kernel.Fit, rows: int) -> Array:
+def _cv(groups: int) -> int | str:
+    return 10 if groups >= 10 else "loo"
+
+
+def _unit_axes(pls: pls_kernel.PlsFit, rows: int) -> Array:
     """The (bands, components) map from centred spectra to scores of unit SD."""
     if not len(pls.slopes):
         raise InputError("the spectra carry no information on the target. Check the library.")

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.arrays import Array, evenly
 from soilspec_cli.common.threads import blocks, thread_map
-from soilspec_cli.sampling.folds import spread
 
 CONSTANT = 1e-12  # a band whose SD is less than this share of the largest value does not vary
 MOST_OPC_ROWS = 4_000  # more rows add nothing to the choice, and time would grow as n²
@@ -31,7 +30,7 @@ def whitening(X: Array, most: int, scale: bool) -> tuple[Array, Array]:
 def opc_curve(scores: Array, y: Array, soils: Array) -> Array:
     """For 1, 2, ... components, the RMS difference in y between each scan and its nearest scan
     of another soil."""
-    judged = spread(soils, MOST_OPC_ROWS)
+    judged = evenly(soils, MOST_OPC_ROWS)
     # ‖a - b‖² ranks like ‖b‖² - 2 a·b, which one matrix product gives for each component.
     others = np.stack([scores.T, scores.T**2], axis=1)
 

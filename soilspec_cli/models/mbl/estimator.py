@@ -5,22 +5,22 @@ from typing import Any, Literal, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.arrays import Array, evenly
+from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.common.settings import Count, Counts, Positive, checked
+from soilspec_cli.common.settings import Count, Counts, Positive, checked, cut_to_fit
 from soilspec_cli.common.threads import sized_for, thread_map
-from soilspec_cli.models.base import Model, cut_to_fit
+from soilspec_cli.models.base import ANCHORS, Model, Takes
 from soilspec_cli.models.mbl.distance import nearest_rows, opc_curve, whitening
 from soilspec_cli.models.mbl.local_gp import local_gp
 from soilspec_cli.models.mbl.local_pls import local_pls
 from soilspec_cli.models.mbl.neighbourhood import Neighbourhood
 from soilspec_cli.models.transforms import TransformName
-from soilspec_cli.sampling.folds import row_groups, spread
+from soilspec_cli.sampling.folds import row_groups
 
 DEFAULT_NEIGHBOURS = tuple(range(120, 811, 30))  # the Honghu paper's
 DEFAULT_NOISE = 0.001
 DEFAULT_COMPONENTS = {"pls": (10,), "wapls": tuple(range(3, 16))}
-ANCHORS = 60  # as many as the Honghu paper validated on
 
 
 class MBL(Model):
@@ -48,8 +48,20 @@ class MBL(Model):
     neighbours_, pcs_ : the chosen numbers
     opc_rmsd_ : for 1, 2, ... principal components
     candidates_, validation_rmse_ : the numbers of neighbours that were compared, and their errors
+
+    References
+    ----------
+    Ramirez-Lopez et al. (2013), Geoderma 195-196, 268-279. For "wapls": Shenk, Westerhaus and
+    Berzaghi (1997), Journal of Near Infrared Spectroscopy 5, 223-232.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((200, 3))
+    >>> MBL(neighbours=30).fit(X, X @ [1, 2, 3]).predict([[0.5, 0.5, 0.5]]).round(2)
+    array([3.])
     """
 
+    takes = Takes(anchors=True)
     most_held_out = 80  # each costs a fit of its own
     stored = ("transform_", "neighbours_", "X_", "y_", "soils_", "mean_", "axes_", "scores_")
 
@@ -113,7 +125,7 @@ class MBL(Model):
         self.neighbours_ = self.candidates_[0]
         if len(self.candidates_) > 1:
             if anchors is None:
-                around = self.X_[spread(self.scores_[:, 0] ** 2, ANCHORS)]
+                around = self.X_[evenly(self.scores_[:, 0] ** 2, ANCHORS)]
             else:
                 around = self._spectra(anchors)
             observed, predicted = self._local_fits(around, self.candidates_, (True,))
@@ -192,11 +204,28 @@ class MBL(Model):
     def chosen(self) -> dict[str, int]:
         return {"neighbours": self.neighbours_}
 
+    def tuning_curve(self) -> Curve | None:
+        if len(self.candidates_) == 1:
+            return None
+        curve = self.candidates_, self.validation_rmse_, self.neighbours_, self.transform_.name
+        return Curve("MBL neighbours", "Validation RMSE", *curve)
+
+    def methods(self) -> str:
+        local = {"gp": "Gaussian process", "pls": "PLS", "wapls": "weighted-average PLS"}[
+            self.local
+        ]
+        tuned = ", their number chosen by nearest-neighbour validation"
+        return (
+            f"Memory-based learning (MBL) fitted a local {local} model to each scan's nearest "
+            "library scans by the oPC Mahalanobis distance"
+            f"{tuned if len(self.candidates_) > 1 else ''} [1]."
+        )
+
     def settled(self) -> Self:
         return super().settled().set_params(pcs=self.pcs_)  # type: ignore[no-any-return]
 
-    def held_out(self, X: Array, y: Array, groups: Array) -> tuple[Array, Array]:
+    def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
         soils = row_groups(X, y, groups)
-        rows = spread(soils, self.most_held_out)
+        rows = evenly(soils, self.most_held_out)
         predicted = self._local_fits(X[rows], (self.neighbours_,), (False,), soils[rows])[1]
         return rows, self.transform_.inverse(predicted[:, 0])

@@ -1,13 +1,11 @@
 """Inside the models: important wavelengths, tuning curves, and the Lasso's posterior."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
-from soilspec_cli.common.arrays import Array
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.models.lasso.estimator import BayesianLasso
-from soilspec_cli.models.pls import PLS
+from soilspec_cli.common.curves import Curve
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
     DASHES,
@@ -20,17 +18,27 @@ from soilspec_cli.report.figures.canvas import (
     spectrum,
     whole_numbers,
 )
+from soilspec_cli.report.records import KEYS, FitRecord, Result
 
 MOST_LINES = len(COLOURS)
 MOST_COEFFICIENTS = 50
+Part = TypeVar("Part")
 
 
-def _fits(result: Result, target: str, kind: type = object) -> dict[str, Any]:
-    return {
-        run: tuned
-        for (run, own), (_, tuned) in result.fits.items()
-        if own == target and isinstance(tuned.chosen.model, kind)
-    }
+def _fits(result: Result, target: str) -> dict[str, FitRecord]:
+    return {run: fit for (run, own), fit in result.fits.items() if own == target}
+
+
+def _shown(
+    result: Result, targets: list[str], part: Callable[[FitRecord], Part | None], most: int
+) -> dict[str, dict[str, Part]]:
+    """By target and run, that part of the first fits which have it."""
+    found = {}
+    for target in targets:
+        parts = [(run, part(fit)) for run, fit in _fits(result, target).items()]
+        if present := [(run, each) for run, each in parts if each is not None]:
+            found[target] = dict(present[:most])
+    return found
 
 
 def _style(runs: list[str], run: str) -> dict[str, Any]:
@@ -40,19 +48,17 @@ def _style(runs: list[str], run: str) -> dict[str, Any]:
 
 
 def vip(result: Result, targets: list[str]) -> Drawings:
-    found = {
-        t: dict(list(fits.items())[:MOST_LINES]) for t in targets if (fits := _fits(result, t, PLS))
-    }
+    found = _shown(result, targets, lambda fit: fit.importance, MOST_LINES)
     if not found:
         return
     runs = list(dict.fromkeys(run for fits in found.values() for run in fits))
     figure, axes = panels(len(found), 1 if len(found) == 1 else 2, key=len(runs) // 4 + 1)
     for ax, (target, fits) in zip(axes, found.items(), strict=True):
-        grids = [result.fits[run, target][0].trainers[0].scans.wavelengths for run in fits]
+        grids = [result.fits[run, target].wavelengths for run in fits]
         important = np.zeros(len(grids[0]))
-        for grid, (run, tuned) in zip(grids, fits.items(), strict=True):
-            spectrum(ax, grid, tuned.chosen.model.vip_, **_style(runs, run))
-            important += np.interp(grids[0], grid, tuned.chosen.model.vip_) > 1
+        for grid, (run, importance) in zip(grids, fits.items(), strict=True):
+            spectrum(ax, grid, importance, **_style(runs, run))
+            important += np.interp(grids[0], grid, importance) > 1
         ax.axhline(1, color="black", lw=0.7, ls="-")
         ax.fill_between(
             grids[0],
@@ -69,50 +75,16 @@ def vip(result: Result, targets: list[str]) -> Drawings:
     yield Drawn("vip", caption, figure)
 
 
-def _curves(tuned: Any, unit: str) -> dict[tuple[str, str], tuple[Any, Array, int]]:
-    """By their axis labels: candidates, their errors, and the one chosen."""
-    model, errors, curves = tuned.chosen.model, tuned.errors, {}
-    scale = (
-        unit
-        if tuned.chosen.spreads[0].transform.name == "none"
-        else f"{tuned.chosen.spreads[0].transform.name} scale"
-    )
-    if hasattr(model, "cv_rmse_"):
-        counts = list(model.candidates_)
-        curves["PLS components", f"RMSECV ({scale})"] = (
-            counts,
-            model.cv_rmse_[counts],
-            model.components_,
-        )
-    if hasattr(model, "validation_rmse_"):
-        curves["MBL neighbours", f"Validation RMSE ({scale})"] = (
-            model.candidates_,
-            model.validation_rmse_,
-            model.neighbours_,
-        )
-    if len(errors) > 1:
-        curves["EPO dimensions", f"RMSE ({unit})"] = (
-            errors.index,
-            errors.min(axis=1).to_numpy(),
-            tuned.chosen.correction.dimensions_,
-        )
-    if errors.shape[1] > 1:
-        curves["Lasso components", f"RMSE ({unit})"] = (
-            errors.columns,
-            errors.min().to_numpy(),
-            model.components_,
-        )
-    return curves
-
-
 def tuning(result: Result, targets: list[str]) -> Drawings:
-    lines: dict[tuple[str, str, str], dict[str, Any]] = {}
+    lines: dict[tuple[str, str, str], dict[str, Curve]] = {}
     runs = list(dict.fromkeys(run for run, _ in result.fits))[: 2 * MOST_LINES]
     for target in targets:
-        for run, tuned in _fits(result, target).items():
-            for names, curve in _curves(tuned, result.experiment.output.unit_of(target)).items():
-                if run in runs:
-                    lines.setdefault((target, *names), {})[run] = curve
+        unit = result.experiment.output.unit_of(target)
+        for run, fit in _fits(result, target).items():
+            for curve in fit.curves if run in runs else []:
+                scale = unit if curve.transform == "none" else f"{curve.transform} scale"
+                names = (target, curve.setting, f"{curve.measure} ({scale})")
+                lines.setdefault(names, {})[run] = curve
     if not lines:
         return
     columns = 2 if len(lines) in (1, 2, 4) else 3
@@ -121,27 +93,24 @@ def tuning(result: Result, targets: list[str]) -> Drawings:
         len(lines), columns, 2.3 if columns == 2 else 1.9, key=-(-len(runs) // keys)
     )
     for ax, ((target, x, y), curves) in zip(axes, lines.items(), strict=True):
-        for run, (candidates, errors, chosen) in curves.items():
+        for run, curve in curves.items():
             ax.plot(
-                candidates,
-                errors,
+                curve.candidates,
+                curve.values,
                 marker="o",
                 ms=4,
-                markevery=[list(candidates).index(chosen)],
+                markevery=[list(curve.candidates).index(curve.chosen)],
                 **_style(runs, run),
             )
-        whole_numbers(ax)
-        label(ax, target, f"{x} (count)", y)
+        if all(float(value).is_integer() for value in curve.candidates):
+            whole_numbers(ax)
+        label(ax, target, x, y)
     legend(figure, axes, keys)
     yield Drawn("tuning", "The errors that chose each setting; the dot marks the choice.", figure)
 
 
-def lasso(result: Result, targets: list[str]) -> Drawings:
-    found = {
-        t: dict(list(fits.items())[:3])
-        for t in targets
-        if (fits := _fits(result, t, BayesianLasso))
-    }
+def posteriors(result: Result, targets: list[str]) -> Drawings:
+    found = _shown(result, targets, lambda fit: fit.posterior, 3)
     if not found:
         return
     runs = list(dict.fromkeys(run for fits in found.values() for run in fits))
@@ -149,20 +118,17 @@ def lasso(result: Result, targets: list[str]) -> Drawings:
     for (target, fits), coefficients, trace in zip(
         found.items(), axes[::2], axes[1::2], strict=True
     ):
-        quality = []
-        for index, (run, tuned) in enumerate(fits.items()):
-            model, style = tuned.chosen.model, _style(runs, run)
-            extra = len(model.covariates_.names)
-            draws = model.draws_[:, : extra + MOST_COEFFICIENTS]
+        for index, (run, posterior) in enumerate(fits.items()):
+            style, extra = _style(runs, run), posterior.covariates
+            draws = posterior.draws[:, : extra + MOST_COEFFICIENTS]
             low, middle, high = np.percentile(draws, [5, 50, 95], axis=0)
             x = np.arange(draws.shape[1]) - extra + 1 + 0.2 * (index - (len(fits) - 1) / 2)
             coefficients.vlines(x, low, high, style["color"], "-")
             coefficients.plot(x, middle, "osD"[index], ms=3, color=style["color"], label=run)
             thin = slice(None, None, len(draws) // 500 + 1)
-            sweeps = (np.arange(len(draws)) + model.burn_in + 1)[thin]
+            sweeps = (np.arange(len(draws)) + posterior.first_sweep)[thin]
             trace.plot(sweeps, draws[thin, extra], color=style["color"], ls="-", lw=0.4, alpha=0.8)
-            quality.append((model.rhat_, model.effective_size_))
-        name = model.transform_.name
+        name = result.fits[run, target].transform
         unit = result.experiment.output.unit_of(target) if name == "none" else name
         coefficients.axhline(0, color="black", lw=0.7, ls="-")
         whole_numbers(coefficients)
@@ -172,7 +138,8 @@ def lasso(result: Result, targets: list[str]) -> Drawings:
             "Predictor (number; covariates at 0 and below)",
             f"Coefficient ({unit} per SD)",
         )
-        rhat, effective = np.transpose(quality)
+        rows = result.metrics.set_index(KEYS).loc[[(run, target, 0) for run in fits]]
+        rhat, effective = rows["rhat"], rows["effective_size"]
         label(
             trace,
             f"R-hat ≤ {rhat.max():.3f}, effective draws ≥ {effective.min():.0f}",

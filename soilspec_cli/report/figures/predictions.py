@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.report.datasets import optional_numbers
 from soilspec_cli.report.figures.canvas import COLOURS, Drawings, Drawn, label, legend, panels
+from soilspec_cli.report.records import Result
+from soilspec_cli.report.statistics import optional_numbers
 
 MOST_RUNS = 12
 MOST_POINTS = 3_000
@@ -45,8 +45,7 @@ def observed_predicted(result: Result, target: str) -> Drawings:
 def profiles(result: Result, target: str) -> Drawings:
     """The last run, down the profiles with the most validation horizons."""
     run = _first_repeat(result.metrics, target)["run"].iloc[-1]
-    scans = result.fits[run, target][0].tested
-    assert scans is not None
+    scans = result.fits[run, target].tested
     if not scans.column("profile"):
         return
     rows = _first_repeat(result.predictions, target)

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import matplotlib
 
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.experiment.store import Store
 from soilspec_cli.report.figures import corrections, models, predictions, soils
 from soilspec_cli.report.figures.canvas import STYLE, Drawings
+from soilspec_cli.report.records import Exhibits, Result
 
 MOST_TARGETS = 8
 DPI = 200
@@ -23,30 +22,30 @@ class Picture:
     inches: float
 
 
-def drawings(result: Result, store: Store) -> Drawings:
+def drawings(result: Result, exhibits: Exhibits) -> Drawings:
     targets = list(result.metrics["target"].unique()[:MOST_TARGETS])
     for target in targets:
         yield from predictions.observed_predicted(result, target)
     yield from predictions.profiles(result, targets[0])
-    yield from soils.moisture(result)
-    yield from soils.mean_spectra(result, store)
+    yield from soils.moisture(exhibits.soils)
+    yield from soils.mean_spectra(exhibits.mean_spectra)
     for draw in (
         corrections.scores,
         corrections.wilks,
         corrections.matrices,
         corrections.projections,
     ):
-        yield from draw(result)
-    for draw_targets in (models.vip, models.tuning, models.lasso):
+        yield from draw(exhibits.corrections)
+    for draw_targets in (models.vip, models.tuning, models.posteriors):
         yield from draw_targets(result, targets)
 
 
-def draw_figures(result: Result, store: Store, folder: Path) -> list[Picture]:
+def draw_figures(result: Result, exhibits: Exhibits, folder: Path) -> list[Picture]:
     folder.mkdir()
     pictures: list[Picture] = []
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the font lacks
-        for drawn in drawings(result, store):
+        for drawn in drawings(result, exhibits):
             if result.simulated:
                 drawn.figure.text(
                     0.995, 0.003, "simulated data", ha="right", va="bottom", size=7, color="0.3"

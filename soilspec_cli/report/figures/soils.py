@@ -1,13 +1,11 @@
 """The soils: how moist they were, and what that did to their spectra."""
 
-import numpy as np
+from collections.abc import Mapping
+
 from matplotlib import colormaps
 
-from soilspec_cli.data.scans import DRY, MOIST
-from soilspec_cli.experiment.runner import Result
-from soilspec_cli.experiment.store import Store
+from soilspec_cli.data.scans import DRY, MOIST, Scans
 from soilspec_cli.preprocess.continuum import ContinuumRemoval
-from soilspec_cli.report.datasets import datasets, optional_numbers
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
     WAVELENGTH,
@@ -18,13 +16,15 @@ from soilspec_cli.report.figures.canvas import (
     shorten,
     spectrum,
 )
+from soilspec_cli.report.records import MeanSpectrum
+from soilspec_cli.report.statistics import optional_numbers
 
 MOST_CONDITIONS = 10
 
 
-def moisture(result: Result) -> Drawings:
+def moisture(soils: Mapping[str, Scans]) -> Drawings:
     groups = {}
-    for name, scans in datasets(result).items():
+    for name, scans in soils.items():
         values = optional_numbers(scans, "moisture")[scans.in_condition(MOIST)].dropna()
         for condition, part in list(values.groupby(scans.meta["condition"]))[:MOST_CONDITIONS]:
             groups[shorten(name.split(": ")[-1], 10), shorten(condition, 10)] = part
@@ -42,28 +42,11 @@ def moisture(result: Result) -> Drawings:
         )
 
 
-def mean_spectra(result: Result, store: Store) -> Drawings:
-    job, _ = next(iter(result.fits.values()))
-    low, high = job.trainers[0].scans.wavelengths[[0, -1]]
-    sets = dict(list(job.run.datasets.calibration.items())[:4])
-    if not sets:
-        sets = {"library": job.run.datasets.library}
+def mean_spectra(sets: dict[str, list[MeanSpectrum]]) -> Drawings:
     figure, axes = panels(2 * len(sets))
-    for (name, parts), raw, removed in zip(sets.items(), axes[::2], axes[1::2], strict=True):
-        means = {}
-        for part in parts:
-            scans = store.raw(part, MOIST if job.run.datasets.calibration else DRY)
-            for condition in scans.meta["condition"].unique()[:MOST_CONDITIONS]:
-                mean = np.mean(
-                    scans.values,
-                    axis=0,
-                    where=(scans.meta["condition"] == condition).to_numpy()[:, None],
-                )
-                shown = (scans.wavelengths >= low) & (scans.wavelengths <= high) & np.isfinite(mean)
-                means[condition] = scans.wavelengths[shown], mean[shown]
-        brightest_first = sorted(means, key=lambda condition: -means[condition][1].mean())
-        for rank, condition in enumerate(brightest_first):
-            grid, mean = means[condition]
+    for (name, means), raw, removed in zip(sets.items(), axes[::2], axes[1::2], strict=True):
+        for rank, each in enumerate(sorted(means, key=lambda each: -each.values.mean())):
+            condition, grid, mean = each.condition, each.wavelengths, each.values
             style = {
                 "color": colormaps["viridis"](0.85 * (1 - rank / max(len(means) - 1, 1))),
                 "ls": "-",

@@ -1,0 +1,62 @@
+"""A run's soils, by role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.provenance import MEASURED, SIMULATED
+from soilspec_cli.data.pairs import Pairs
+from soilspec_cli.data.soils import SoilScans
+
+SIMULATED_ID = r"SIM-[A-DV]\d{4}"
+
+
+@dataclass(frozen=True)
+class Datasets:
+    """Preprocessed scans, as a config names them or as one fold divides them.
+
+    Equal `key`s mean an equal library and equal calibration sets.
+    """
+
+    key: str
+    library: SoilScans
+    calibration: dict[str, SoilScans]
+    validation: SoilScans | None
+    _pairs: dict[str, Pairs] = field(default_factory=dict, init=False)
+
+    def by_role(self) -> dict[str, SoilScans]:
+        roles = {f"calibration: {name}": scans for name, scans in self.calibration.items()}
+        tested = {} if self.validation is None else {"validation": self.validation}
+        return {"library": self.library, **roles, **tested}
+
+    def for_training(self) -> Self:
+        """All that a fit may see."""
+        return replace(self, validation=None)
+
+    def pairs(self, source: str) -> Pairs:
+        if source not in self._pairs:
+            self._pairs[source] = Pairs.of(self.calibration[source])
+        return self._pairs[source]
+
+    def tested(self, condition: str, targets: Sequence[str]) -> SoilScans:
+        """The validation scans in this condition. Some must have a value of each target."""
+        if self.validation is None:
+            raise InputError("there is nothing to test on. Add datasets.validation or a split.")
+        scans = self.validation.take(self.validation.rows_in(condition, "test_on"))
+        for target in targets:
+            if np.isnan(scans.lab[target]).all():
+                scans.require(target)
+                raise InputError(
+                    f"{scans.origin}: no validation soil has a value of '{target}'. "
+                    "Add them, or use `soilspec fit` and `soilspec predict`."
+                )
+        return scans
+
+    @property
+    def kind(self) -> str:
+        """Simulated or measured. That follows the soils, so editing a config cannot lose it."""
+        ids = (scans.meta["sample_id"] for scans in self.by_role().values())
+        return SIMULATED if any(i.str.fullmatch(SIMULATED_ID).any() for i in ids) else MEASURED

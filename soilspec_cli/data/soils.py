@@ -1,0 +1,62 @@
+"""Scans whose soils are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from soilspec_cli.common.arrays import Array
+from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.data.scans import Scans
+
+
+@dataclass(frozen=True, kw_only=True)
+class SoilScans(Scans):
+    """What `identify` has settled for each scan. Its numbers mean the same in every dataset.
+
+    Attributes
+    ----------
+    soil : the number of the scan's soil
+    group : the number of the soils that stay with it, on one side of every split and fold
+    lab : for each target, the soil's lab value, or NaN
+    """
+
+    soil: Array
+    group: Array
+    lab: dict[str, Array]
+
+    @property
+    def soil_count(self) -> int:
+        return len(np.unique(self.soil))
+
+    def lab_values(self, targets: Sequence[str]) -> Array:
+        """Of shape (scans, targets)."""
+        return np.column_stack([self.lab[target] for target in targets])
+
+    def without_lab_values(self) -> Self:
+        return replace(self, lab={target: np.full(len(self), np.nan) for target in self.lab})
+
+    def rows_in(self, condition: str, key: str) -> Array:
+        """Mask of the scans in the condition that the setting `key` asks for; never empty."""
+        mask = self.in_condition(condition)
+        if not mask.any():
+            raise InputError(
+                f"{key} is '{condition}', but {self.origin} has no such scans, only "
+                f"{some(self.meta['condition'].unique(), 10)}. Change {key}, or give the dataset "
+                "a `condition`."
+            )
+        return mask
+
+    def take(self, rows: Array | slice) -> Self:
+        lab = {target: values[rows] for target, values in self.lab.items()}
+        return replace(super().take(rows), soil=self.soil[rows], group=self.group[rows], lab=lab)
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        return replace(
+            super().concat(parts),
+            soil=np.concatenate([part.soil for part in parts]),
+            group=np.concatenate([part.group for part in parts]),
+            lab={name: np.concatenate([part.lab[name] for part in parts]) for name in parts[0].lab},
+        )

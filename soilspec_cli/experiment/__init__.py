@@ -1,1 +1,0 @@
-"""Splits, tuning, the fitted chain, metrics and sweeps."""

@@ -1,0 +1,81 @@
+"""Predicting files of any size with a saved model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from sklearn import config_context
+
+from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.progress import Progress, unwatched
+from soilspec_cli.common.threads import one_blas_thread
+from soilspec_cli.data.scans import Scans
+from soilspec_cli.io.options import ReadOptions
+from soilspec_cli.io.paths import refuse_overwriting
+from soilspec_cli.io.read import stream_spectra
+from soilspec_cli.io.write import write_csv
+from soilspec_cli.predictor.fitted_model import FittedModel
+from soilspec_cli.predictor.model_file import load_model
+
+MOST_BAD_SCANS = 1_000
+
+
+@dataclass
+class Tally:
+    scans: int = 0
+    outside: int = 0
+    bad_scans: int = 0
+    failures: list[str] = field(default_factory=list)
+
+
+def predict_files(
+    model_file: Path,
+    files: Sequence[str],
+    options: ReadOptions,
+    out: Path,
+    progress: Progress = unwatched,
+) -> Tally:
+    """Write a row for every scan that can be predicted, and name what cannot."""
+    refuse_overwriting(out, [model_file, *files, options.lab, options.horizons])
+    model, tally = load_model(model_file), Tally()
+
+    def fail(error: InputError) -> None:
+        tally.failures.append(str(error))
+
+    def frames() -> Iterator[pd.DataFrame]:
+        for scans in stream_spectra(files, options, fail):
+            try:
+                model.check(scans)
+            except InputError as error:
+                fail(error)
+                continue
+            for frame in _around_bad_scans(model, scans, tally):
+                tally.scans += len(frame)
+                tally.outside += int(frame["outside_library"].sum())
+                progress(f"{tally.scans:,} scans", 0, None)
+                yield frame
+        if not tally.scans:  # so that an earlier output stays
+            raise InputError("\n".join(tally.failures[:20]))
+
+    # The other cores are parsing, and preprocessing has already refused what is not finite.
+    with one_blas_thread(), config_context(assume_finite=True):
+        write_csv(frames(), out)
+    return tally
+
+
+def _around_bad_scans(model: FittedModel, scans: Scans, tally: Tally) -> list[pd.DataFrame]:
+    """Halve a chunk that fails until the scans at fault stand alone."""
+    try:
+        return [model.predict(scans)]
+    except InputError as error:
+        reason = str(error)
+    if len(scans) > 1:
+        halves = (slice(len(scans) // 2), slice(len(scans) // 2, None))
+        return [f for half in halves for f in _around_bad_scans(model, scans.take(half), tally)]
+    named = f"'{scans.ids[0]}'"
+    tally.failures.append(reason if named in reason else f"sample {named}, {reason}")
+    tally.bad_scans += 1
+    if tally.bad_scans > MOST_BAD_SCANS:
+        raise InputError(f"Over {MOST_BAD_SCANS:,} scans cannot be predicted. The last: {reason}")
+    return []
