@@ -8,7 +8,7 @@ SWEEP ?= configs/honghu_sweep.yaml
 GEEVES := data/geeves/pairs.csv.gz
 GEEVES_FROM := $(if $(SOILSPEC_TEST_DATA),--from "$(SOILSPEC_TEST_DATA)/data/geeves/upstream")
 
-.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel schema clean
+.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest trust schema clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
@@ -42,15 +42,26 @@ check: $(VENV)/installed $(GEEVES) ## Compare every config with its pinned metri
 accuracy: $(VENV)/installed $(GEEVES) ## Compare `auto` with the papers' models on real soils
 	$(BIN)/python -m benchmarks.accuracy $(ARGS)
 
+trust: $(VENV)/installed ## Measure intervals, flags and defaults on the soils in SOILSPEC_TEST_DATA
+	$(BIN)/python -m benchmarks.trust $(ARGS)
+
 bench: $(VENV)/installed-dev ## Time everything beside the installed peers; ARGS names sections
 	$(PIP) --editable '.[bench]'
 	$(BIN)/python -m benchmarks $(ARGS)
 
-wheel: $(VENV)/installed-dev ## Build the wheel; try it, and this commit's git URL, in clean environments
+wheel: history $(VENV)/installed-dev ## Build the wheel; try it, and this commit's git URL, in clean environments
 	rm -rf dist
 	$(BIN)/python -m build --wheel
 	PYTHON=$(PYTHON) sh tests/try_install.sh "$(CURDIR)"/dist/*.whl
 	PYTHON=$(PYTHON) sh tests/try_install.sh "git+file://$(CURDIR)"
+
+# pip installs a git URL through a filtered clone, which from a shallow one fetches without end.
+history:
+	@test "$$(git rev-parse --is-shallow-repository)" = false || \
+		{ echo "make wheel needs the full history: run git fetch --unshallow." >&2; exit 2; }
+
+lowest: ## Test with the oldest libraries that pyproject.toml allows, in a clean environment
+	PYTHON=$(PYTHON) sh tests/try_lowest.sh
 
 schema: $(VENV)/installed ## Write configs/schema.json again, after changing a setting
 	$(BIN)/python -m soilspec_cli.config > configs/schema.json

@@ -10,6 +10,7 @@ datasets:
 split: {validation: 50, calibration: 50, repeats: 10}
 targets: [total_carbon]
 units: "%"
+bounds: none  # the paper's predictions may be negative
 preprocessing:
   - savgol: {window_nm: 11, order: 2}
   - trim: [400, 2400]

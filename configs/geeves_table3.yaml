@@ -9,6 +9,7 @@ datasets:
 split: {validation: 50, calibration: 50, repeats: 3}
 targets: [total_carbon, clay, silt, sand]
 units: "%"
+bounds: none  # the paper's predictions may be negative
 preprocessing:
   - absorbance
   - savgol: {window_nm: 11, order: 2}

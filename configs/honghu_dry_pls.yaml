@@ -11,6 +11,7 @@ datasets:
   validation: {path: ../data_samples/honghu/validation.csv.gz, unit: reflectance}
 targets: [soc]
 units: "%"
+bounds: none  # the paper's predictions may be negative
 preprocessing:
   - savgol: {window_nm: 11, order: 2}
   - trim: [400, 2400]

@@ -15,6 +15,7 @@ datasets:
 split: {validation: 200, calibration: 200}
 targets: [soc, tn, clay, silt, sand]
 units: "%"
+bounds: none  # the paper's predictions may be negative
 preprocessing:
   - trim: [500, 2202]
   - absorbance

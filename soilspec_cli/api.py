@@ -17,6 +17,7 @@ def run_experiment(
     out: str | Path | None = None,
     overrides: Overrides = (),
     progress: Progress = unwatched,
+    force: bool = False,
 ) -> Result:
     """Fit and score every run of a config.
 
@@ -25,6 +26,7 @@ def run_experiment(
     config : a YAML file, or a dict of the same keys, whose paths are from the current folder
     out : the folder to write, if any
     overrides : `KEY=VALUE` texts as for `--set`, or a dict of dotted keys
+    force : replace files in `out` that soilspec did not write
 
     Examples
     --------
@@ -32,7 +34,9 @@ def run_experiment(
     >>> result.metrics.loc[0, ["target", "components"]].tolist()
     ['soc', np.int64(5)]
     """
-    return run_whole(load_config(config, overrides), None if out is None else Path(out), progress)
+    return run_whole(
+        load_config(config, overrides), None if out is None else Path(out), progress, force
+    )
 
 
 def fit_model(

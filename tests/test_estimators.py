@@ -14,9 +14,9 @@ from tests.made_up import soils
 MODELS = [
     soil.PLS(),
     soil.PLS(cv=2, rule="one_se"),
-    soil.MBL(),
+    soil.MBL(local="gp"),
     soil.MBL(distance_predictors=True),
-    soil.MBL(local="wapls"),
+    soil.MBL(),
     soil.BayesianLasso(draws=200),
     soil.BayesianLasso("bands", draws=200),
     soil.Auto(),
@@ -51,7 +51,12 @@ def test_transformers_pass_scikit_learns_checks(name, monkeypatch):
             kind, "_pairs", lambda _, bands: np.random.default_rng(0).random((2, 20, bands))
         )
     # Spectra that cannot be processed are refused on purpose, and the checks' data is no spectrum.
-    refusal = {"savgol": "does not fit", "absorbance": "0 or less", "snv": "is flat"}.get(name)
+    refusal = {
+        "savgol": "does not fit",
+        "absorbance": "0 or less",
+        "snv": "is flat",
+        "exclude": "has a range outside",
+    }.get(name)
     failed = {
         check
         for check, error in failures(kind(**STEP_SETTINGS.get(name, {}))).items()

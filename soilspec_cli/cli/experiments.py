@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from soilspec_cli.cli.options import Config, Configs, Set
+from soilspec_cli.cli.options import Config, Configs, Force, Set
 
 SHOWN_ROWS = 60
 
@@ -14,6 +14,7 @@ def run(
     config: Config,
     out: Annotated[Path | None, typer.Option(help="The folder to write; results/<name>.")] = None,
     overrides: Set = None,
+    force: Force = False,
 ) -> None:
     """Run one experiment: print its table and write its folder."""
     from soilspec_cli.cli import terminal
@@ -25,7 +26,7 @@ def run(
 
         experiment = load_config(config, overrides or ())
         folder = out or Path("results") / experiment.name
-        result = run_whole(experiment, folder, progress)
+        result = run_whole(experiment, folder, progress, force)
     terminal.show(results_table(result))
     terminal.err.print(f"Wrote {folder}")
 
@@ -38,6 +39,7 @@ def sweep(
     jobs: Annotated[int | None, typer.Option(min=1, help="Workers; all cores by default.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a dask scheduler.")] = None,
     overrides: Set = None,
+    force: Force = False,
 ) -> None:
     """Run many experiments, resumably, and rank them."""
     from soilspec_cli.cli import terminal
@@ -47,7 +49,7 @@ def sweep(
         from soilspec_cli.evaluation.sweep import run_sweep
 
         experiments = [load_config(config, overrides or ()) for config in dict.fromkeys(configs)]
-        done = run_sweep(experiments, out, jobs or -1, scheduler, progress)
+        done = run_sweep(experiments, out, jobs or -1, scheduler, progress, force)
     if done.table:
         terminal.show(done.table, SHOWN_ROWS)
         terminal.err.print(f"Wrote {out / 'ranking.csv'} ({done.reused} finished earlier)")

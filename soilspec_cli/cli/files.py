@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from soilspec_cli.cli.options import Files, Pattern, Read, Unit
+from soilspec_cli.cli.options import Files, Force, Pattern, Read, Unit
 
 
 class PublicData(StrEnum):
@@ -19,6 +19,7 @@ def inspect(
     out: Annotated[Path | None, typer.Option(help="Save the scans as a reflectance table.")] = None,
     pattern: Pattern = None,
     options: Read = None,
+    force: Force = False,
 ) -> None:
     """Say what was read from scan files, and suggest the config entry."""
     from soilspec_cli.cli import terminal
@@ -26,15 +27,15 @@ def inspect(
     with terminal.working():
         from soilspec_cli.config.reading import read_options
         from soilspec_cli.io.inspection import inspect_files
-        from soilspec_cli.io.paths import refuse_overwriting
+        from soilspec_cli.io.paths import input_files
         from soilspec_cli.io.write import write_scans
 
         reading = read_options(options or (), unit=unit, pattern=pattern)
-        if out:
-            refuse_overwriting(out, [*files, reading.lab, reading.horizons])
         found = inspect_files(files, reading, guess_unit=out is None)
         if out:
-            write_scans(found.scans, out)
+            write_scans(
+                found.scans, out, [*input_files(files), reading.lab, reading.horizons], force
+            )
     for name, fact in found.facts:
         terminal.out.print(f"{name:14}{fact}", soft_wrap=True)
     terminal.out.print(f"\n{found.suggestion}", soft_wrap=True, end="")
@@ -61,6 +62,7 @@ def fetch(
         Path | None, typer.Option("--from", help="A folder with the .rda files, to work offline.")
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("data/geeves"),
+    force: Force = False,
 ) -> None:
     """Download and convert the public Geeves soils."""
     from soilspec_cli.cli import terminal
@@ -69,5 +71,5 @@ def fetch(
         from soilspec_cli.datasets.geeves import fetch_geeves
 
         progress(f"fetching {name}", 0, None)
-        fetch_geeves(out, source)
+        fetch_geeves(out, source, force=force)
     terminal.out.print(f"Wrote {out}", soft_wrap=True)

@@ -1,13 +1,26 @@
 """The `soilspec` command. Commands import their work when they run, so that help is instant."""
 
-from typing import Annotated
+import os
+import sys
+from typing import Annotated, Any
 
 import typer
 
 from soilspec_cli.cli import experiments, files, models
 from soilspec_cli.common.version import __version__
 
-app = typer.Typer(
+
+class _App(typer.Typer):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().__call__(*arguments, **options)
+        except OSError as error:  # commands catch their own, so this is from printing the results
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit tries again
+            sys.stderr.write(f"Error: the output cannot be written: {error.strerror}.\n")
+            sys.exit(2)
+
+
+app = _App(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -5,26 +5,31 @@ from typing import Annotated
 
 import typer
 
-from soilspec_cli.cli.options import Config, Files, Pattern, Read, Set, Unit
+from soilspec_cli.cli.options import Config, Files, Force, Pattern, Read, Set, Unit
 
 
 def fit(
     config: Config,
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     overrides: Set = None,
+    force: Force = False,
 ) -> None:
     """Fit a single-run config for all its targets, and save the model."""
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
         from soilspec_cli.api import fit_model
-        from soilspec_cli.common.errors import InputError
-        from soilspec_cli.predictor.model_file import may_replace, save_model
+        from soilspec_cli.config.load import load_config
+        from soilspec_cli.io.outputs import refuse_overwriting
+        from soilspec_cli.io.paths import input_files
+        from soilspec_cli.predictor.model_file import is_model, save_model
 
-        if not may_replace(out):
-            raise InputError(f"{out} exists and is not a model. Choose another --out.")
+        if out.exists():
+            parts = load_config(config, overrides or ()).runs[0].datasets.parts()
+            inputs = input_files([path for part in parts for path in part.paths])
+            refuse_overwriting(out, [config, *inputs], is_model, force)
         model = fit_model(config, overrides or (), progress)
-        save_model(model, out)
+        save_model(model, out, force)
     for predictor in model.predictors:
         chosen = predictor.chosen()
         settings = [f"{name} {value}" for name, value in chosen.items()]
@@ -42,6 +47,7 @@ def predict(
     ] = None,
     pattern: Pattern = None,
     options: Read = None,
+    force: Force = False,
 ) -> None:
     """Predict new scans, with 90 % intervals."""
     from soilspec_cli.cli import terminal
@@ -51,7 +57,7 @@ def predict(
         from soilspec_cli.predictor.stream import predict_files
 
         reading = read_options(options or (), unit=unit, condition=condition, pattern=pattern)
-        done = predict_files(model, files, reading, out, progress)
+        done = predict_files(model, files, reading, out, progress, force)
     for reason in done.failures:
         terminal.complain(reason)
     terminal.out.print(

@@ -31,6 +31,7 @@ def evenly(order: Array, most: int) -> Array:
     return picked
 
 
-def rmse(observed: Array, predicted: Array) -> Array:
-    """Honghu equation 2, for one set of predictions or for each row of several."""
-    return np.asarray(np.sqrt(np.mean((predicted - observed) ** 2, axis=-1)))
+def binned(X: Array, most: int = 256) -> Array:
+    """With neighbouring columns added up, where there are more than `most`."""
+    width = -(-X.shape[1] // most)
+    return X if width == 1 else np.add.reduceat(X, np.arange(0, X.shape[1], width), axis=1)

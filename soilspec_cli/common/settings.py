@@ -83,6 +83,11 @@ def _plain(error: ErrorDetails, keys: list[str]) -> str:
     return text
 
 
+def as_list(value: Any) -> Any:
+    """Where a list is wanted, one item may stand alone."""
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
 class Span(Settings):
     """Whole numbers from one to another, both included."""
 

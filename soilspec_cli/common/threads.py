@@ -1,5 +1,6 @@
 """Spreading numpy work over the cores that BLAS is allowed."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from soilspec_cli.common.arrays import Array
 
 SMALL_PRODUCT = 300_000_000
-_freed = ContextVar("cores", default=1)
+_freed: ContextVar[int | None] = ContextVar("cores", default=None)
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -24,12 +25,22 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _unseen_cores() -> int:
+    """threadpoolctl cannot see Apple's Accelerate. A sweep limits that through this variable."""
+    limit = os.environ.get("VECLIB_MAXIMUM_THREADS", "")
+    return int(limit) if limit.isdecimal() and int(limit) else os.cpu_count() or 1
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
     """Yields the cores that this thread may use: those BLAS had before anyone limited it here."""
-    allowed = min((library["num_threads"] for library in _blas().info()), default=1)
+    if (cores := _freed.get()) is not None:
+        yield cores
+        return
+    allowed = min((library["num_threads"] for library in _blas().info()), default=0)
+    allowed = allowed or _unseen_cores()
     if allowed == 1:
-        yield _freed.get()
+        yield 1
         return
     token = _freed.set(allowed)
     try:
@@ -51,7 +62,7 @@ def thread_map(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[An
     with one_blas_thread() as cores:
         if cores == 1:
             return [work(item) for item in items]
-        with ThreadPoolExecutor(cores) as pool:
+        with ThreadPoolExecutor(cores, initializer=_freed.set, initargs=(1,)) as pool:
             return list(pool.map(work, items))
 
 

@@ -9,17 +9,12 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, PlainSerializer, PlainValidator, TypeAdapter, create_model
 
 from soilspec_cli.common.errors import suggest
-from soilspec_cli.common.settings import Settings, settings_of
+from soilspec_cli.common.settings import Settings, as_list, settings_of
 from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.models.base import Takes
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import TransformName
 from soilspec_cli.preprocess.registry import STEPS
-
-
-def as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
 
 Built = TypeVar("Built")
 Names = Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=list[str] | str)]
@@ -74,8 +69,8 @@ def _form(name: str) -> type[Settings]:
     estimator = MODELS.get(name) or CORRECTIONS[name]
     fields: dict[str, Any] = {"type": (Literal[name], ...)}
     takes = MODELS[name].takes if name in MODELS else Takes(pairs=True)
-    if takes.pairs:
-        fields["source"] = (str, ...)
+    if takes.pairs:  # a model can do without, or take every calibration set
+        fields["source"] = (str | None, None) if name in MODELS else (str, ...)
     if "target_transform" in inspect.signature(estimator).parameters:
         fields["transform"] = (Transforms, None)
     if takes.covariates:
@@ -111,7 +106,7 @@ def _one_of(registry: Mapping[str, type], optional: bool) -> PlainValidator:
 def _lone_setting(name: str) -> str | None:
     """A step with one setting takes it bare, as in `trim: [400, 2400]`."""
     fields = list(settings_of(STEPS[name]).model_fields)
-    return fields[0] if len(fields) == 1 else None
+    return fields[0] if len(fields) == 1 else STEPS[name].bare
 
 
 @cache

@@ -22,7 +22,7 @@ from soilspec_cli.config.tree import (
     parse_yaml,
     read_yaml,
 )
-from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.models.registry import MODELS
 
 MOST_RUNS = 10_000

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from soilspec_cli.common.errors import suggest
 from soilspec_cli.config.schema import Run
-from soilspec_cli.data.scans import DRY
+from soilspec_cli.data.conditions import DRY
 from soilspec_cli.models.registry import MODELS
 
 Problem = tuple[tuple[str | int, ...], str]
@@ -23,6 +23,9 @@ def problems(run: Run) -> Iterator[Problem]:
     for target in model.transform if isinstance(model.transform, dict) else ():
         if target not in run.targets:
             yield ("model", "transform", target), f"not a target. {suggest(target, run.targets)}"
+    for target in run.bounds if isinstance(run.bounds, dict) else ():
+        if target not in run.targets:
+            yield ("bounds", target), f"not a target. {suggest(target, run.targets)}"
     for name in model.covariates:
         if name.lower() in map(str.lower, run.targets):
             yield ("model", "covariates"), f"'{name}' is a target, so it is unknown. Remove it."

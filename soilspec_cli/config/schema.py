@@ -4,23 +4,38 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    create_model,
+    model_validator,
+)
 
-from soilspec_cli.common.settings import Count, Positive, Settings, Whole
-from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, StepChoice, as_list
-from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.common.settings import Count, Positive, Settings, Whole, as_list
+from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, StepChoice
+from soilspec_cli.data import conditions
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.sampling.splits import AsGiven, RandomDraw, Splitter
 
 MOST_REPEATS = 1_000
 
-Condition = Annotated[str, AfterValidator(lambda label: label.strip().lower())]
+Condition = Annotated[
+    str, AfterValidator(lambda label: DRY if conditions.is_dry(label) else label.strip().lower())
+]
 
 
 class Part(ReadOptions):
     """Files that are read with the same options."""
 
     path: Names = Field(min_length=1)
+
+    @property
+    def paths(self) -> list[str]:
+        """With the lab and horizon tables."""
+        return [*self.path, *(str(table) for table in (self.lab, self.horizons) if table)]
 
 
 Dataset = Annotated[
@@ -58,6 +73,14 @@ Published = Literal[
 ]
 
 
+_WORDS: TypeAdapter[Any] = TypeAdapter(Literal["auto", "none"])
+_LIMITS = TypeAdapter(dict[str, tuple[float | None, float | None]])
+Bounds = Annotated[
+    Literal["auto", "none"] | dict[str, tuple[float | None, float | None]],
+    BeforeValidator(lambda v: (_LIMITS if isinstance(v, dict) else _WORDS).validate_python(v)),
+]
+
+
 class Recipe(Settings):
     """How to get a predictor from training soils."""
 
@@ -70,6 +93,11 @@ class Recipe(Settings):
     test_on: Condition = MOIST
     tune_on: Literal["calibration", "validation"] = "calibration"
     calibration_lab_values: bool = True
+    bounds: Bounds = "auto"
+
+    @property
+    def kind_tested(self) -> str:
+        return DRY if self.test_on == DRY else MOIST
 
     @property
     def source(self) -> str | None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from soilspec_cli.data.grid import Axis, on_axis, to_nm
 
 FEWEST = 3
 SECOND_SET = 10  # this many more numbered headers are a second spectrum, not lab columns
+MOST_YEARS = 10
 SURELY_NM = 3000  # an axis that ends below this is in nm
 _RANGES: dict[Axis, tuple[float, float]] = {
     "nm": (150, 100_000),
@@ -80,6 +82,7 @@ def find_bands(
     axis: Axis | None = None,
     prefix: str | None = None,
     title: str = "",
+    trusted: bool = False,
 ) -> tuple[list[int], Array, Axis]:
     """Which headers are bands, their wavelengths, and their axis, which `title` may name."""
     sets = numbered_sets(headers)
@@ -91,6 +94,12 @@ def find_bands(
                 "Correct `band_prefix`, or leave it out."
             )
     numbers = sets[0][1]
+    if not trusted and (years := _years(numbers)):
+        log.warning(
+            f"{place}: {some(headers[at] for at in years)} stand apart from the bands, and are "
+            "taken for years. If they are bands, set `trust: layout`."
+        )
+        numbers = {at: number for at, number in numbers.items() if at not in years}
     first = headers[min(numbers)]
     if len(sets) > 1 and len(sets[1][1]) >= SECOND_SET and possible_axes([*sets[1][1].values()]):
         raise InputError(
@@ -103,6 +112,27 @@ def find_bands(
     positions = np.array(list(numbers.values()))
     axis = _axis(place, positions, axis or stated_axis(f"{title} {first}"))
     return list(numbers), to_nm(positions, axis), axis
+
+
+def _years(numbers: dict[int, float]) -> list[int]:
+    """The places of columns such as 2019 and 2020, at either end of bands that are in order."""
+    places, values = np.array(list(numbers)), np.array(list(numbers.values()))
+    step = np.median(np.diff(values))
+    if not step:
+        return []
+    steps = np.diff(values) / step
+    # A year follows the one before it, where bands take their own step, or one across a gap.
+    starts = np.flatnonzero((steps <= 0.5) | (steps > 2.5) | (np.diff(places) > 1)) + 1
+    runs = np.split(np.arange(len(values)), starts)
+    like_year = (values == np.round(values)) & (values >= 1950) & (values <= 2050)
+    found: list[int] = []
+    for end in (runs, runs[::-1]):
+        short = takewhile(lambda run: len(run) <= MOST_YEARS and like_year[run].all(), end)
+        found += [index for run in short for index in run]
+    bands = np.delete(values, found)
+    if len(bands) < max(FEWEST, 2 * len(found)) or not (np.diff(bands) / step > 0).all():
+        return []
+    return [int(place) for place in places[sorted(found)]]
 
 
 def band_headers(wavelengths: Array, axis: Axis) -> list[str]:

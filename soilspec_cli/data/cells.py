@@ -19,7 +19,7 @@ TEXT = pd.StringDtype("pyarrow")
 
 def header_key(header: object) -> str:
     """A header without its letter case, stray spaces, or choice of word separator."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", str(header)).strip().casefold())
+    return re.sub(r"[\s_.-]+", "_", unicodedata.normalize("NFKC", str(header)).strip().casefold())
 
 
 def find_header(name: str, headers: Iterable[str]) -> str | None:

@@ -35,6 +35,16 @@ def same(one: Array, other: Array) -> bool:
     return len(one) == len(other) and bool((np.abs(one - other) <= SAME_NM).all())
 
 
+def usual_step(places: Array) -> float:
+    return float(np.median(np.diff(places))) if len(places) > 1 else 1.0
+
+
+def steps_at(wavelengths: Array, places: Array) -> Array:
+    """The grid's spacing at these wavelengths."""
+    steps = np.diff(wavelengths)
+    return np.asarray(steps[np.clip(np.searchsorted(wavelengths, places) - 1, 0, len(steps) - 1)])
+
+
 def stretches(wavelengths: Array) -> list[slice]:
     """The runs of bands between gaps."""
     if len(wavelengths) < 3:
@@ -88,6 +98,6 @@ def regrid(values: Array, wavelengths: Array, wanted: Array) -> Array:
 
 def common(grids: Sequence[Array]) -> Array:
     """The bands of the coarsest grid that all the others cover; it may be empty."""
-    coarsest = max(grids, key=lambda wavelengths: float(np.median(np.diff(wavelengths))))
+    coarsest = max(grids, key=usual_step)
     shared: Array = coarsest[np.all([covered(other, coarsest) for other in grids], axis=0)]
     return shared

@@ -9,7 +9,7 @@ import pandas as pd
 from soilspec_cli.common.arrays import Array, evenly
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.notes import log
-from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.soils import SoilScans
 
 

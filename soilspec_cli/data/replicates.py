@@ -21,8 +21,9 @@ def average_replicates(scans: Scans) -> Scans:
             "%s: replicates differ in %s, which is left empty where they do.",
             *(scans.origin, some(disputed)),
         )
+    ids = {name: meta["sample_id"][rows].tolist() for name, rows in disputed.items()}
     weights = sparse.csr_array((np.ones(len(scans)), (groups, np.arange(len(scans)))))
-    return replace(scans, meta=meta, values=weighted_means(weights, scans.values))
+    return replace(scans, meta=meta, values=weighted_means(weights, scans.values), disputed=ids)
 
 
 def weighted_means(weights: sparse.csr_array, values: Array) -> Array:
@@ -31,9 +32,14 @@ def weighted_means(weights: sparse.csr_array, values: Array) -> Array:
     return means
 
 
-def agreed_values(meta: pd.DataFrame, groups: Array) -> tuple[pd.DataFrame, list[str]]:
-    """Each group's value in each column, empty where its rows differ; and the columns that do."""
-    grouped = meta.mask(meta == "").groupby(groups)
+def agreed_values(meta: pd.DataFrame, groups: Array) -> tuple[pd.DataFrame, dict[str, Array]]:
+    """Each group's value in each column, empty where its rows differ; and masks of those."""
+    given = meta.mask(meta == "")
+    grouped = given.groupby(groups)
     differ = grouped.nunique() > 1
+    for name in meta.columns[differ.any()]:  # 1.5 and 1.50 are one value
+        numbers = pd.to_numeric(given[name].astype(object), errors="coerce")
+        if numbers.count() == given[name].count():
+            differ[name] = numbers.groupby(groups).nunique() > 1
     agreed = grouped.first().mask(differ).fillna("").reset_index(drop=True)
-    return agreed, list(meta.columns[differ.any()])
+    return agreed, {name: rows.to_numpy() for name, rows in differ.items() if rows.any()}

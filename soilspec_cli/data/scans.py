@@ -1,7 +1,7 @@
 """The scan table in memory."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
@@ -10,12 +10,12 @@ import pandas as pd
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError, some, suggest
-from soilspec_cli.data import cells, grid
+from soilspec_cli.common.notes import log
+from soilspec_cli.data import cells, grid, no_data
+from soilspec_cli.data.conditions import DRY, MOIST
 
-DRY = "dry"
-MOIST = "moist"
-
-Unit: TypeAlias = Literal["reflectance", "percent", "absorbance", "other"]
+Unit: TypeAlias = Literal["reflectance", "percent", "absorbance", "preprocessed", "other"]
+Check: TypeAlias = Literal["unit", "layout", "codes", "ids", "lab_units", "grid"]
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,16 @@ class Scans:
         NaN where a value is missing.
     origin : str
         The file or folder, for messages.
-    unit : "reflectance", "percent", "absorbance" or "other"
+    unit : "reflectance", "percent", "absorbance", "preprocessed" (in the file) or "other"
         What the values are. `read_spectra` gives reflectance, 0 to 1.
     axis : "nm", "um" or "wavenumber"
         The axis on which the file gave its bands.
     headers : tuple of str
         The file's own headers, bands aside.
+    trust : tuple of str
+        The checks that the user has overruled.
+    disputed : dict
+        For each column in which averaged scans differed, their ids.
 
     Examples
     --------
@@ -56,6 +60,8 @@ class Scans:
     unit: Unit = "reflectance"
     axis: grid.Axis = "nm"
     headers: tuple[str, ...] = ()
+    trust: tuple[Check, ...] = ()
+    disputed: dict[str, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -95,7 +101,19 @@ class Scans:
         return labels
 
     def numbers(self, column: str) -> Array:
-        """A lab column as floats, NaN where it is empty. Text in it is an error."""
+        """A lab column as floats, NaN where it is empty or holds a code such as -999. Text in it
+        is an error."""
+        values = self._parsed(column)
+        if "codes" not in self.trust and (coded := no_data.is_code(values)).any():
+            log.warning(
+                f"{self.origin}: in '{column}', {some(f'{v:g}' for v in np.unique(values[coded]))} "
+                f"counts as no value, for {some(dict.fromkeys(self.ids[coded]))}. "
+                "If it is one, set `trust: codes`."
+            )
+            values[coded] = np.nan
+        return values
+
+    def _parsed(self, column: str) -> Array:
         stored = self.require(column)
         if pd.api.types.is_numeric_dtype(stored):
             return np.array(stored.to_numpy(dtype=float, na_value=np.nan))
@@ -111,7 +129,8 @@ class Scans:
             fix = (
                 "Use one decimal mark throughout and no thousands separator, or set `decimal`."
                 if "," in value
-                else "Type a number there (for '<0.1', say half the limit), or leave it empty."
+                else "Type a number there (for '<0.1', say half the limit), leave it empty, or "
+                "list it under `missing`."
             )
             raise InputError(
                 f"{self.origin}: column '{stored.name}', sample '{self.ids[wrong[0]]}': "

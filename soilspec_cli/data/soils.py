@@ -8,6 +8,7 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError, some
+from soilspec_cli.common.notes import log
 from soilspec_cli.data.scans import Scans
 
 
@@ -45,6 +46,12 @@ class SoilScans(Scans):
                 f"{key} is '{condition}', but {self.origin} has no such scans, only "
                 f"{some(self.meta['condition'].unique(), 10)}. Change {key}, or give the dataset "
                 "a `condition`."
+            )
+        if (left_out := ~np.isin(self.soil, self.soil[mask])).any():
+            log.warning(
+                f"{self.origin}: {left_out.sum():,} of {len(self):,} scans "
+                f"({some(self.meta['condition'][left_out].unique())}) are left out, since {key} is "
+                f"'{condition}' and their soils have no such scan."
             )
         return mask
 

@@ -17,8 +17,11 @@ def fraction_of(target: str) -> str | None:
 
 
 def texture_columns(targets: Sequence[str], Y: Array) -> list[int]:
-    """Clay, silt and sand, if each is a target once and they are percentages of one whole."""
+    """Clay, silt and sand, if each is a target once and the lab's values sum to 100."""
     columns = [index for index, target in enumerate(targets) if fraction_of(target)]
     if sorted(str(fraction_of(targets[index])) for index in columns) != sorted(FRACTIONS):
         return []
-    return columns if abs(np.nanmean(Y[:, columns], axis=0).sum() - 100) < 10 else []
+    gaps = Y[:, columns].sum(axis=1) - 100
+    gaps = gaps[~np.isnan(gaps)]
+    closed = len(gaps) and abs(np.median(gaps)) <= 0.5 and np.mean(np.abs(gaps) <= 2) >= 0.9
+    return columns if closed else []

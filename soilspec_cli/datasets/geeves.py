@@ -10,6 +10,7 @@ import pandas as pd
 
 from soilspec_cli.datasets.download import checked_files
 from soilspec_cli.io.atomic import replacing
+from soilspec_cli.io.outputs import first_line, refuse_overwriting
 from soilspec_cli.io.write import write_csv
 
 COMMIT = "cfd1758b3f0b8c9c33a860bac130c47faaa0fb53"
@@ -34,8 +35,13 @@ equal carbon and the closest dry spectrum; the pairs' ids and texture depend on 
 """
 
 
-def fetch_geeves(out: Path, source: Path | None = None, base_url: str = BASE_URL) -> None:
+def fetch_geeves(
+    out: Path, source: Path | None = None, base_url: str = BASE_URL, force: bool = False
+) -> None:
     """Write library.csv.gz, pairs.csv.gz and CREDIT.md, from a download or a `source` folder."""
+    fetched_before = first_line(out / "CREDIT.md") == CREDIT.splitlines()[0]
+    for name in ("library.csv.gz", "pairs.csv.gz", "CREDIT.md"):
+        refuse_overwriting(out / name, [], lambda _: fetched_before, force)
     with checked_files(base_url, SHA256, source) as files:
         soils, moisture = map(_load, files)
     lab = pd.DataFrame({ours: soils[theirs] for ours, theirs in LAB_COLUMNS.items()})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.evaluation.metrics import read_metrics
+from soilspec_cli.evaluation.metrics import read_rows
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.report.records import CHOICES, KEYS, SCORES
@@ -29,7 +29,7 @@ def drift(metrics: pd.DataFrame, path: Path) -> list[str]:
     if not path.is_file():
         return [f"{path} is missing. Pin it with `soilspec check --update`."]
     try:
-        pinned = read_metrics(path).set_index(KEYS)
+        pinned = read_rows(path).set_index(KEYS)
         if not pinned.index.is_unique:
             raise ValueError("a row is there twice")
         pinned = pinned[[*COUNTS, *SCORES]].astype(float)

@@ -8,7 +8,8 @@ import numpy as np
 
 from soilspec_cli.common.arrays import evenly
 from soilspec_cli.correction.base import Correction
-from soilspec_cli.data.scans import DRY, Scans
+from soilspec_cli.data.conditions import DRY
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.evaluation.findings import judge
 from soilspec_cli.evaluation.trial import Trial

@@ -9,8 +9,8 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import blaming
 from soilspec_cli.common.notes import collecting
 from soilspec_cli.config.schema import Experiment, Run
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.datasets import Datasets
-from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.datasets.store import Store
 from soilspec_cli.report.records import MeanSpectrum
 
@@ -54,5 +54,6 @@ def _mean_spectra(run: Run, store: Store, used: Array) -> dict[str, list[MeanSpe
                 mean = np.mean(scans.values, axis=0, where=rows[:, None])
                 shown = inside & np.isfinite(mean)
                 means[condition] = MeanSpectrum(condition, scans.wavelengths[shown], mean[shown])
-        found[name] = list(means.values())
+        if scans.unit == "reflectance":
+            found[name] = list(means.values())
     return found

@@ -12,31 +12,35 @@ from soilspec_cli.common.notes import collecting, log
 from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.config.schema import Experiment, Run
 from soilspec_cli.data.datasets import Datasets
-from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.datasets.store import Store
 from soilspec_cli.evaluation import metrics
 from soilspec_cli.evaluation.exhibits import exhibits, fit_records
 from soilspec_cli.evaluation.inputs import Inputs, read_inputs
 from soilspec_cli.evaluation.trial import Trial
+from soilspec_cli.io.staging import check_writable
 from soilspec_cli.predictor.covariates import covariate_table
-from soilspec_cli.report.folder import check_writable, write_folder
+from soilspec_cli.report.folder import check_replaceable, write_folder
 from soilspec_cli.report.records import Result
 from soilspec_cli.training.problem import Shared, pose
 from soilspec_cli.training.train import Trained, train
 
 
-def run_whole(experiment: Experiment, out: Path | None, progress: Progress = unwatched) -> Result:
+def run_whole(
+    experiment: Experiment, out: Path | None, progress: Progress = unwatched, force: bool = False
+) -> Result:
     """Read, run, say the notes, and write the folder if there is to be one."""
     if out is not None:
         check_writable(out)
     progress("reading", 0, None)
     inputs = read_inputs(experiment, Store(), report=experiment.output.report is not False)
+    if out is not None:
+        check_replaceable(out, [*inputs.hashes, experiment.path], force)
     result = execute(inputs, Shared(), progress=progress)
     for note in result.notes:
         log.warning(note)
     if out is not None:
         progress("writing", 0, None)
-        write_folder(result, out)
+        write_folder(result, out, force)
     return result
 
 
@@ -54,8 +58,7 @@ def execute(
             progress(trial.label, len(scored), total)
             started = time.perf_counter()
             with collecting() as notes, blaming(trial.label):
-                kind = DRY if trial.run.test_on == DRY else MOIST
-                trained = train(trial.problem, [kind], trial.fold)
+                trained = train(trial.problem, [trial.run.kind_tested], trial.fold)
                 scored += trial.scored(trained)
             seconds[trial.run.name] += time.perf_counter() - started
             if record_fits and not trial.repeat:

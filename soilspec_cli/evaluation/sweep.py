@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 import joblib
@@ -16,14 +14,14 @@ from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.config.schema import Experiment
 from soilspec_cli.datasets.store import Store
-from soilspec_cli.evaluation.inputs import Inputs, read_inputs
-from soilspec_cli.evaluation.metrics import read_metrics
-from soilspec_cli.evaluation.runner import execute
-from soilspec_cli.report.folder import check_writable, is_current, write_folder
-from soilspec_cli.report.ranking import ranked_table, write_ranking
+from soilspec_cli.evaluation import workers
+from soilspec_cli.evaluation.inputs import read_inputs
+from soilspec_cli.evaluation.metrics import read_rows
+from soilspec_cli.io.staging import check_writable, staging
+from soilspec_cli.report.folder import check_replaceable, is_current, write_folder
+from soilspec_cli.report.ranking import check_ranking_replaceable, ranked_table, write_ranking
 from soilspec_cli.report.records import Result
 from soilspec_cli.report.tables import ResultsTable
-from soilspec_cli.training.problem import Shared
 
 
 @dataclass
@@ -39,6 +37,7 @@ def run_sweep(
     jobs: int = -1,
     scheduler: str | None = None,
     progress: Progress = unwatched,
+    force: bool = False,
 ) -> Sweep:
     """Each config, or each point of its grid, gets a run's folder under `out`.
 
@@ -46,84 +45,74 @@ def run_sweep(
     """
     check_writable(out)
     tasks, store, sweep = _by_folder(experiments), Store(), Sweep()
-    waiting = []
+    waiting, read = {}, {str(experiment.path) for experiment in experiments}
     for name, task in tasks.items():
         try:
-            if is_current(out / name, task, store.hashes(*task.runs)):
+            read.update(hashes := store.hashes(*task.runs))
+            if is_current(out / name, task, hashes):
                 sweep.reused += 1
             else:
-                waiting.append(name)
+                check_replaceable(out / name, [*hashes, task.path], force)
+                waiting[name] = task
         except InputError as error:
             sweep.failures[name] = str(error)
+    check_ranking_replaceable(out, read, force)
 
-    progress("sweep", sweep.reused, len(tasks))
-    results = _results({name: tasks[name] for name in waiting}, store, jobs, scheduler)
-    for done, (name, result) in enumerate(results, start=sweep.reused + 1):
-        if isinstance(result, str):
-            sweep.failures[name] = result
-            continue
-        write_folder(result, out / name)
-        for note in result.notes:
-            log.warning(note)
-        progress("sweep", done, len(tasks))
-    finished = {name: task.name for name, task in tasks.items() if name not in sweep.failures}
-    if finished:
-        metrics = pd.concat(
-            read_metrics(out / name / "metrics.csv").assign(config=config, folder=name)
-            for name, config in finished.items()
-        )
-        sweep.table = ranked_table(metrics)
-        write_ranking(sweep.table, metrics, out)
+    with staging(out) as scratch:
+        progress("sweep", sweep.reused, len(tasks))
+        for done, (name, result) in enumerate(_outcomes(waiting, store, jobs, scheduler), start=1):
+            if failure := result if isinstance(result, str) else _keep(result, out / name, force):
+                sweep.failures[name] = failure
+            progress("sweep", sweep.reused + done, len(tasks))
+        if finished := {n: task.name for n, task in tasks.items() if n not in sweep.failures}:
+            metrics, predictions = (
+                pd.concat(
+                    read_rows(out / name / file).assign(config=config, folder=name)
+                    for name, config in finished.items()
+                )
+                for file in ("metrics.csv", "predictions.csv")
+            )
+            sweep.table = ranked_table(metrics, predictions)
+            write_ranking(sweep.table, metrics, scratch, out)
     return sweep
 
 
-def _results(
+def _keep(result: Result, folder: Path, force: bool) -> str:
+    """Write a run's folder, or say why not."""
+    for note in result.notes:
+        log.warning(note)
+    try:
+        write_folder(result, folder, force)
+    except Exception as error:  # whatever went wrong, the other runs go on
+        return workers.reason(error)
+    return ""
+
+
+def _outcomes(
     tasks: dict[str, Experiment], store: Store, jobs: int, scheduler: str | None
-) -> Iterator[tuple[str, Result | str]]:
-    """Each task's result as it finishes, or the reason that it has none."""
+) -> Iterator[workers.Outcome]:
+    """Each task's, as it finishes."""
     unfinished = dict.fromkeys(tasks, "")
 
-    def calls() -> Iterator[object]:
+    def read() -> workers.Tasks:
         for name, task in tasks.items():
             try:
-                yield joblib.delayed(_work)(
-                    name, read_inputs(task, store, bool(task.output.report))
-                )
+                yield name, read_inputs(task, store, bool(task.output.report))
             except Exception as error:
-                unfinished[name] = _reason(error)
+                unfinished[name] = workers.reason(error)
 
-    with ExitStack() as stack:
-        if scheduler:
-            _use_cluster(scheduler, stack)
-        else:
-            jobs = min(joblib.effective_n_jobs(jobs), max(len(tasks), 1))
-        # joblib gives each local worker its share of the BLAS threads.
-        parallel = joblib.Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
-        lost = ""
-        try:
-            for name, result in parallel(calls()):
-                del unfinished[name]
-                yield name, result
-        except Exception as error:  # not a run's error, which `_work` catches
-            lost = f"a worker was lost ({type(error).__name__}). Resume, perhaps with fewer --jobs."
-    yield from ((name, reason or lost) for name, reason in unfinished.items())
-
-
-@cache
-def _kept_by_worker() -> Shared:
-    """A worker's runs come to it one by one, and mostly need the same corrections."""
-    return Shared()
-
-
-def _work(name: str, inputs: Inputs) -> tuple[str, Result | str]:
+    jobs, lost = min(joblib.effective_n_jobs(jobs), max(len(tasks), 1)), ""
     try:
-        return name, execute(inputs, _kept_by_worker(), bool(inputs.experiment.output.report))
-    except Exception as error:  # whatever went wrong, the other runs go on
-        return name, _reason(error)
-
-
-def _reason(error: Exception) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        for name, result in (
+            workers.on_cluster(read(), scheduler)
+            if scheduler
+            else workers.on_this_machine(read(), jobs)
+        ):
+            del unfinished[name]
+            yield name, result
+    except workers.WorkersLostError as error:
+        lost = str(error)
+    yield from ((name, failure or lost) for name, failure in unfinished.items())
 
 
 def _by_folder(experiments: Sequence[Experiment]) -> dict[str, Experiment]:
@@ -141,17 +130,3 @@ def _by_folder(experiments: Sequence[Experiment]) -> dict[str, Experiment]:
                 )
             tasks[name] = task
     return tasks
-
-
-def _use_cluster(scheduler: str, stack: ExitStack) -> None:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs dask: pip install distributed") from None
-    try:
-        stack.enter_context(Client(scheduler, timeout=10))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"--scheduler {scheduler}: {error}. Start it, or correct the address."
-        ) from None
-    stack.enter_context(joblib.parallel_config(backend="dask"))

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.common.arrays import rmse
+from soilspec_cli.common.scores import rmse, score
 from soilspec_cli.config.schema import Run
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.soils import SoilScans
-from soilspec_cli.evaluation import metrics
+from soilspec_cli.training.domains import domains_for
 from soilspec_cli.training.problem import Problem
 from soilspec_cli.training.train import Trained
 
@@ -32,9 +32,9 @@ class Trial:
     def scored(self, trained: Trained) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
         """For each target, its row of the metrics and its rows of the predictions."""
         run, scans, predictor = self.run, self.tested, trained.predictor
-        predicted = predictor.predict(scans)
-        honest = trained.honest.predict(scans) if trained.honest else predicted
-        bounds = predictor.bounds(scans, predicted)
+        unfit, flagged = domains_for(self.problem, [run.kind_tested]).judge(scans)
+        answer = predictor.answer(scans, unfit)
+        honest = trained.honest.predict(scans) if trained.honest else answer.predicted
         for index, target in enumerate(predictor.targets):
             key, observed = (
                 {"run": run.name, "target": target, "repeat": self.repeat},
@@ -42,11 +42,12 @@ class Trial:
             )
             values = {
                 "observed": observed,
-                "predicted": predicted[:, index],
-                "lower": bounds[:, index, 0],
-                "upper": bounds[:, index, 1],
+                "predicted": answer.predicted[:, index],
+                "lower": answer.lower[:, index],
+                "upper": answer.upper[:, index],
             }
-            known = ~np.isnan(observed)
+            known, outside = ~np.isnan(observed), flagged | answer.strayed[:, index]
+            bounded = predictor.intervals[index].bounded(honest[known, index])
             row = key | {
                 "model": run.model.type,
                 "correction": run.correction.type if run.correction else "none",
@@ -55,14 +56,20 @@ class Trial:
                 "test_on": run.test_on,
                 "tuned_on": run.tune_on,
                 "n": int(known.sum()),
-                **metrics.score(*(column[known] for column in values.values())),
-                "rmse_honest": float(rmse(observed[known], honest[known, index])),
+                **score(*(column[known] for column in values.values())),
+                "rmse_honest": float(rmse(observed[known], bounded)),
                 "n_train": int(np.sum(~np.isnan(self.problem.Y[:, index]))),
                 "n_calibration": self.fold.calibration[run.source].soil_count if run.source else 0,
                 "transform": predictor.intervals[index].transform.name,
                 "covariates": " ".join(predictor.covariates) or None,
                 "data": self.data,
+                "flagged": float(outside[known].mean()),
             }
             names = {name: scans.meta[name] for name in ("sample_id", "condition")}
             own = predictor.chosen() | predictor.model.diagnostics()
-            yield own | row, pd.DataFrame(key | names | values | {"data": self.data})
+            yield (
+                own | row,
+                pd.DataFrame(
+                    key | names | values | {"data": self.data, "outside_library": outside}
+                ),
+            )

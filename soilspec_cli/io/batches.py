@@ -13,8 +13,9 @@ from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.notes import log
 from soilspec_cli.data import cells, grid
 from soilspec_cli.data.scans import Scans, stack_meta
-from soilspec_cli.io import formats, units
-from soilspec_cli.io.file_scans import FileScans
+from soilspec_cli.io import cleaning, formats, units
+from soilspec_cli.io.file_scans import WARNING, FileScans
+from soilspec_cli.io.labels import settle_conditions
 from soilspec_cli.io.naming import name_scans
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.tables.frame import FRAME, FrameTable
@@ -22,6 +23,7 @@ from soilspec_cli.io.tables.scan_table import table_blocks
 
 BATCH_VALUES = 2_000_000
 RESERVED_VALUES = 2**26
+MOST_NAMED = 50
 
 
 def read_batches(
@@ -33,6 +35,7 @@ def read_batches(
     for file in files:
         try:
             for block in _blocks(file, options):
+                settle_conditions(block, options)
                 if waiting and not _joins(waiting, block):
                     yield _batch(waiting)
                     waiting = []
@@ -92,40 +95,30 @@ def _blocks(source: Path | pd.DataFrame, options: ReadOptions) -> Iterator[FileS
         return
     count = 0
     for whole in table_blocks(file, opened, options):
-        block = _without_empty_rows(whole, options)
+        if options.missing:
+            cleaning.blank_declared(whole, options.missing)
+        block = cleaning.without_empty_rows(whole, options)
+        if "layout" not in options.trust:
+            block = cleaning.without_summaries(block)
         if not len(block.values):
             continue
         if options.unit is None:
             raise units.UnitNeededError(block)
-        if not count:  # a short last block is too little to judge the file by
+        checking = "unit" not in options.trust
+        if checking and not count:  # a short last block is too little to judge the file by
             units.check_unit(block, options.unit)
         if "sample_id" in block.meta and not options.horizons:
             _check_ids(block, count)
         name_scans(block, name, options, count)
-        units.check_each_scan(block, options.unit)
+        if checking:
+            units.check_each_scan(block, options.unit)
+        if "codes" not in options.trust:
+            cleaning.blank_impossible(block, options.unit)
         count += len(block.values)
         block.unit = options.unit
         yield block
     if not count:
         raise InputError(f"{file} has bands but no scans. Export it again with its values.")
-
-
-def _without_empty_rows(block: FileScans, options: ReadOptions) -> FileScans:
-    """Drop blank rows, notes and samples that were never scanned."""
-    empty = np.isnan(block.values[:, 0])
-    if empty.any():
-        empty[empty] = np.isnan(block.values[empty]).all(axis=1)
-    if options.horizons and (depth := cells.find_header("depth_cm", block.meta)):
-        empty &= (block.meta[depth] == "").to_numpy(bool)  # it still tells where the next began
-    if not empty.any():
-        return block
-    rows = zip(*(column[empty] for column in block.meta.values()), strict=True)
-    if named := [next(filter(None, row))[:40] for row in rows if any(row)]:
-        log.warning(
-            "%s: %d rows with no values are left out: %s.", block.file, len(named), some(named)
-        )
-    meta = {name: column[~empty].reset_index(drop=True) for name, column in block.meta.items()}
-    return replace(block, values=block.values[~empty], meta=meta)
 
 
 def _check_ids(block: FileScans, earlier: int) -> None:
@@ -158,10 +151,15 @@ def _batch(blocks: list[FileScans]) -> Scans:
         values = np.concatenate([block.values for block in blocks])
         origin += f" and {len(blocks) - 1:,} more"
     frame = pd.DataFrame(meta, dtype=cells.TEXT)
-    frame["condition"] = _conditions(frame["condition"]) if "condition" in frame else ""
-    return Scans(frame, first.wavelengths, values, origin, first.unit, first.axis, first.headers)
+    if "condition" not in frame:
+        frame["condition"] = ""
+    scans = Scans(frame, first.wavelengths, values, origin, first.unit, first.axis, first.headers)
+    if WARNING in frame:
+        _say_warnings(scans)
+    return scans
 
 
-def _conditions(typed: pd.Series) -> pd.Series:
-    labels = cells.normalised(typed, "NFKC").str.lower()
-    return labels.mask(labels.isin(["na", "n/a", "nan"]), "")  # or R's NA would count as moist
+def _say_warnings(scans: Scans) -> None:
+    for warning, ids in scans.meta.groupby(WARNING)["sample_id"]:
+        if warning:
+            log.warning(f"The instrument warns of {warning}: {some(ids, MOST_NAMED)}.")

@@ -1,5 +1,6 @@
 """Scans as one file gives them, before any option but the file's own is applied."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from soilspec_cli.common.errors import InputError
 from soilspec_cli.data import grid
 from soilspec_cli.io import limits
 from soilspec_cli.io.options import FileUnit
+
+EXPORT = "Export the scans as CSV UTF-8 or xlsx, with the wavelengths as headers."
+WARNING = "instrument_warning"  # the column for what an instrument said of a scan
 
 
 @dataclass
@@ -58,6 +62,11 @@ def one_scan(
         raise damaged(file, "it holds no values")
     row = np.where(finite, values, np.nan).astype(float)[np.newaxis]
     return FileScans(file, wavelengths, row, unit, {name: [text] for name, text in fields.items()})
+
+
+def detector_joins(joins: Sequence[float | None]) -> dict[str, str]:
+    """The columns in which `splice` finds the last wavelength of the first and second detector."""
+    return {f"splice{n}_nm": f"{nm:.7g}" if nm else "" for n, nm in zip((1, 2), joins, strict=True)}
 
 
 def damaged(file: object, why: object) -> InputError:

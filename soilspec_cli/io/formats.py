@@ -8,7 +8,7 @@ from typing import Any
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.io import limits
-from soilspec_cli.io.file_scans import FileScans
+from soilspec_cli.io.file_scans import EXPORT, FileScans
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.tables.table import Table
 
@@ -32,7 +32,7 @@ class Format:
 TEXT = Format("tables.text", (".csv", ".tsv", ".txt", ".dpt"), is_table=True)
 FORMATS = (
     TEXT,
-    Format("tables.workbook", (".xlsx", ".xlsm"), is_table=True),
+    Format("tables.workbook", (".xlsx", ".xlsm", ".xls", ".ods"), is_table=True),
     Format("tables.parquet", (".parquet", ".pq"), is_table=True, signature=rb"PAR1"),
     Format("instruments.asd", (".asd",), signature=rb"ASD|as[2-8]"),
     Format("instruments.sed", (".sed",)),
@@ -41,12 +41,30 @@ FORMATS = (
 )
 SUFFIXES = {suffix: entry for entry in FORMATS for suffix in entry.suffixes}
 COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
+_AFTER_ASD = re.compile(r"\.asd\.(?:sco|ref|txt)$", re.IGNORECASE)  # as ASD's own software saves
+_NO_SCANS = {
+    rb"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull`",
+    rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)": "a web page. Download the file itself",
+}
+_UNSUPPORTED = (
+    ".spc",
+    ".spa",
+    ".spg",
+    ".sp",
+    ".jdx",
+    ".dx",
+    ".mat",
+    ".rds",
+    ".rda",
+    ".rdata",
+    ".pdf",
+)
 
 
 def is_known(file: Path) -> bool:
     """Whether a file in a folder is taken for scans. OPUS and old ASD files end in a number."""
     suffix = _uncompressed(file).suffix.lower()
-    return suffix in SUFFIXES or suffix[1:].isdigit()
+    return suffix in SUFFIXES or suffix[1:].isdigit() or bool(_AFTER_ASD.search(file.name))
 
 
 def scan_name(file: Path) -> str:
@@ -55,6 +73,8 @@ def scan_name(file: Path) -> str:
     Old ASD files keep theirs (.000, .001): it counts scans, where OPUS's .0, .1 counts replicates.
     """
     plain = _uncompressed(file)
+    if _AFTER_ASD.search(plain.name):
+        return plain.name.rsplit(".", 2)[0]
     return plain.name if re.fullmatch(r"\.[0-9]{3}", plain.suffix) else plain.stem
 
 
@@ -80,8 +100,13 @@ def _uncompressed(file: Path) -> Path:
 def _format_of(file: Path) -> Format:
     if not file.is_file():
         raise InputError(f"{file} is not a regular file. Save the data to a file and name that.")
+    with file.open("rb") as stream:
+        start = stream.read(256)
+    for signature, what in _NO_SCANS.items():
+        if re.match(signature, start):
+            raise InputError(f"{file} is not a supported scan file: it is {what}.")
+    if file.suffix.lower() in _UNSUPPORTED:
+        raise InputError(f"{file} is not a supported scan file. {EXPORT}")
     if known := SUFFIXES.get(file.suffix.lower()):
         return known
-    with file.open("rb") as stream:
-        start = stream.read(8)
     return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), TEXT)

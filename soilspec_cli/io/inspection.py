@@ -8,8 +8,10 @@ import yaml
 
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.data import grid
-from soilspec_cli.data.scans import DRY, Scans
+from soilspec_cli.data.conditions import DRY
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.io import units
+from soilspec_cli.io.file_scans import WARNING
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.paths import Paths, as_list
 from soilspec_cli.io.read import read_all
@@ -34,12 +36,13 @@ def inspect_files(paths: Paths, options: ReadOptions, guess_unit: bool = True) -
     except units.UnitNeededError as needed:
         if not guess_unit:
             raise
-        options = options.model_copy(update={"unit": needed.likely or "reflectance"})
-        doubt = "reflectance assumed; the values would also fit absorbance"
-        unit = f"likely {needed.likely}" if needed.likely else doubt
+        likely, *others = needed.possible or ["reflectance"]
+        options = options.model_copy(update={"unit": likely})
+        doubt = f"{likely} assumed; the values would also fit {' or '.join(others)}"
+        unit = doubt if others else f"likely {likely}"
         scans, errors = _read(paths, options)
     conditions = scans.meta["condition"].replace("", "not given").value_counts(sort=False)
-    lab, others = _columns(scans)
+    lab, rest = _columns(scans)
     facts = [
         ("Scans", f"{len(scans):,}"),
         ("Soils", f"{len(set(scans.ids)):,} ({some(dict.fromkeys(scans.ids), 3)})"),
@@ -49,7 +52,7 @@ def inspect_files(paths: Paths, options: ReadOptions, guess_unit: bool = True) -
         ("Gaps", _gaps(scans)),
         ("Unit", unit),
         ("Lab columns", some(lab, 30) or "none"),
-        ("Other columns", some(others, 30) or "none"),
+        ("Other columns", some(rest, 30) or "none"),
         ("Suspect scans", "; ".join(_suspects(scans)) or "none"),
         *(("Unreadable", str(error)) for error in errors),
     ]
@@ -118,12 +121,17 @@ def _suspects(scans: Scans) -> list[str]:
     values, level = scans.values, units.levels(scans.values)
     kinds = {
         "with missing bands": np.isnan(values).any(axis=1),
+        "flat": np.ptp(values, axis=1) == 0,
+    }
+    if scans.column(WARNING):
+        kinds["with a warning from the instrument"] = scans.labels(WARNING) != ""
+    as_light = {
         "as bright as a white reference": level > WHITE,
         "nearly black": level < BLACK,
-        "flat": np.ptp(values, axis=1) == 0,
         "with reflectance of 0 or less": (values <= 0).any(axis=1),
         "with reflectance far above 1": (values > units.BRIGHTEST).any(axis=1),
     }
+    kinds |= as_light if scans.unit == "reflectance" else {}
     return [f"{m.sum():,} {kind} ({some(scans.ids[m], 3)})" for kind, m in kinds.items() if m.any()]
 
 

@@ -11,6 +11,7 @@ from soilspec_cli.common.notes import log
 from soilspec_cli.data import cells
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io import formats
+from soilspec_cli.io.labels import settled_column, without_declared_codes
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.paths import missing_file
 from soilspec_cli.io.tables import columns
@@ -50,7 +51,14 @@ def read_samples(file: Path, options: ReadOptions) -> Scans:
         raise InputError(
             f"{table.place} has differing rows for sample {some(twice)}. Keep one row per sample."
         )
-    return Scans(meta, np.empty(0), np.empty((len(meta), 0)), table.place, headers=tuple(headers))
+    if "condition" in meta:
+        meta["condition"] = settled_column(
+            meta["condition"], meta["sample_id"], table.place, options
+        )
+    samples = Scans(
+        meta, np.empty(0), np.empty((len(meta), 0)), table.place, headers=tuple(headers)
+    )
+    return without_declared_codes(samples, options.missing)
 
 
 def join_lab(scans: Scans, lab: Scans) -> Scans:
@@ -71,9 +79,7 @@ def join_lab(scans: Scans, lab: Scans) -> Scans:
     meta = scans.meta.copy()
     for name, column in lab.meta.reindex(rows).reset_index(drop=True).fillna("").items():
         if own := scans.column(name):
-            meta[own] = _merged(
-                scans, lab, own, column.str.lower() if own == "condition" else column
-            )
+            meta[own] = _merged(scans, lab, own, column)
         else:
             meta[name] = column
     return replace(scans, meta=meta, origin=f"{scans.origin} with {lab.origin}")

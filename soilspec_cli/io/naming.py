@@ -1,11 +1,13 @@
 """Giving each scan its `sample_id`, and the fields that its name holds."""
 
+import difflib
 import re
 from functools import cache
 from pathlib import Path
 
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.notes import log
+from soilspec_cli.data import cells
 from soilspec_cli.io.file_scans import FileScans
 from soilspec_cli.io.options import ReadOptions
 
@@ -57,10 +59,22 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
             f"The pattern '{pattern}' needs 1 to {MOST_FIELDS} different fields in braces, with "
             "some text between them, as in '{sample_id}_{condition}_{replicate}'."
         )
+    parts[1::2] = slots = [_known_field(slot, slots, pattern) for slot in slots]
     special = {"*": ".*?", "{sample_id}": "(?P<sample_id>.+)"}
     parts[::2] = map(re.escape, literals)
     parts[1::2] = [special.get(slot, f"(?P<{slot[1:-1]}>.+?)") for slot in slots]
     return re.compile("".join(parts), re.IGNORECASE)
+
+
+def _known_field(slot: str, slots: list[str], pattern: str) -> str:
+    """A field that decides something may be in any letter case, but may not be misspelt."""
+    name = cells.header_key(slot[1:-1])
+    absent = [field for field in ("sample_id", "condition") if f"{{{field}}}" not in slots]
+    if name in absent:
+        return f"{{{name}}}"
+    if meant := difflib.get_close_matches(name, absent, n=1, cutoff=0.78):
+        raise InputError(f"The pattern '{pattern}' has {slot}. Did you mean {{{meant[0]}}}?")
+    return slot
 
 
 def _fields(file: Path, spellings: list[str], pattern: str) -> dict[str, str]:

@@ -1,14 +1,16 @@
 """What a user can say about how to read a dataset."""
 
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 
-from soilspec_cli.common.settings import Settings
+from soilspec_cli.common.settings import Positive, Settings, as_list
 from soilspec_cli.data.grid import Axis
+from soilspec_cli.data.scans import Check
 
-FileUnit: TypeAlias = Literal["reflectance", "percent", "absorbance"]
+FileUnit: TypeAlias = Literal["reflectance", "percent", "absorbance", "preprocessed"]
+ONE_OR_MORE = BeforeValidator(as_list, json_schema_input_type=list[str | float] | str | float)
 
 
 class ReadOptions(Settings):
@@ -18,8 +20,8 @@ class ReadOptions(Settings):
 
     unit: FileUnit | None = Field(
         default=None,
-        description="What a table's values are: reflectance (0 to 1), percent, or absorbance "
-        "(log10 1/R). Required for tables; instrument files state their own.",
+        description="What a table's values are: reflectance (0 to 1), percent, absorbance "
+        "(log10 1/R), or preprocessed. Required for tables; instrument files state their own.",
     )
     axis: Axis | None = Field(
         default=None,
@@ -38,6 +40,20 @@ class ReadOptions(Settings):
     )
     condition: str | None = Field(
         default=None, description="The condition of scans that have none, such as dry."
+    )
+    conditions: dict[str, str] = Field(
+        default_factory=dict,
+        description="A label in the file, then the condition that it means, such as {AD: dry}.",
+    )
+    missing: Annotated[list[str], ONE_OR_MORE] = Field(
+        default_factory=list, description="The file's own codes for no value, such as [-7, n.d.]."
+    )
+    factor: dict[str, Positive] = Field(
+        default_factory=dict,
+        description="What to multiply a lab column by, such as {soc: 0.1} for g/kg to %.",
+    )
+    trust: Annotated[list[Check], ONE_OR_MORE] = Field(
+        default_factory=list, description="The checks to pass over, for data that you are sure of."
     )
     pattern: str | None = Field(
         default=None,

@@ -1,11 +1,12 @@
 """Which files a path, a folder or a glob stands for."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from soilspec_cli.common.errors import InputError, suggest
+from soilspec_cli.common.errors import InputError, some, suggest
+from soilspec_cli.common.notes import log
 from soilspec_cli.io import formats
 
 Paths: TypeAlias = str | Path | Sequence[str | Path]
@@ -23,37 +24,45 @@ def input_files(path: Paths) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def refuse_overwriting(out: Path, inputs: Sequence[str | Path | None]) -> None:
-    """Refuse an output that is one of the files that the inputs stand for."""
-    given = [path for path in inputs if path is not None]
-    if given and out.exists() and any(out.samefile(file) for file in input_files(given)):
-        raise InputError(f"{out} is also an input, and would be overwritten. Choose another --out.")
+def say_unread(path: Paths, expected: Collection[Path]) -> None:
+    """Count the files of a folder or glob that are of no known kind, but for the `expected`."""
+    for one in as_list(path):
+        others = [f for f in _listed(one.expanduser()) or [] if not formats.is_known(f)]
+        if unread := [file.name for file in others if file.resolve() not in expected]:
+            log.warning(
+                f"{one}: {len(unread):,} of its files are of no known kind, and were not read: "
+                f"{some(unread)}."
+            )
 
 
 def _expand(path: Path) -> list[Path]:
-    try:
-        if path.is_dir():
-            found = list(path.iterdir())
-        elif path.exists():
-            return [path]
-        elif glob.has_magic(str(path)):
-            found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-        else:
-            raise missing_file(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
-    # Hidden files and Office's lock files (~$) lie beside real ones under the same suffix.
-    files = sorted(
-        file
-        for file in found
-        if formats.is_known(file) and not file.name.startswith((".", "~$")) and file.is_file()
-    )
+    listed = _listed(path)
+    files = [path] if listed is None else [file for file in listed if formats.is_known(file)]
     if not files:
         raise InputError(
             f"{path} holds no scan files ({', '.join(formats.SUFFIXES)}, or numbered as .0 is). "
             "For files in subfolders, use a glob such as 'scans/**/*.asd'."
         )
     return files
+
+
+def _listed(path: Path) -> list[Path] | None:
+    """The files of a folder or glob, sorted; None for a file."""
+    try:
+        if path.is_dir():
+            found = list(path.iterdir())
+        elif path.exists():
+            return None
+        else:
+            # The folders that exist are names, whatever brackets they hold. The rest is the glob.
+            folder = next(parent for parent in path.parents if parent.exists())
+            if not glob.has_magic(pattern := str(path.relative_to(folder))):
+                raise missing_file(path)
+            found = [folder / n for n in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+    # Hidden files and Office's lock files (~$) lie beside real ones under the same suffix.
+    return sorted(f for f in found if not f.name.startswith((".", "~$")) and f.is_file())
 
 
 def missing_file(path: Path) -> InputError:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from soilspec_cli.common.errors import InputError, some, suggest
@@ -12,11 +14,12 @@ from soilspec_cli.data import cells, grid
 from soilspec_cli.data.depth import align_to_horizons
 from soilspec_cli.data.replicates import average_replicates
 from soilspec_cli.data.scans import Scans
+from soilspec_cli.io import labels
 from soilspec_cli.io.batches import merge_runs, read_batches
 from soilspec_cli.io.lab import join_lab, read_samples
 from soilspec_cli.io.naming import compile_pattern
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.io.paths import Paths, as_list, input_files
+from soilspec_cli.io.paths import Paths, as_list, input_files, say_unread
 from soilspec_cli.io.tables.frame import FRAME
 from soilspec_cli.io.units import as_reflectance
 
@@ -30,7 +33,7 @@ def read_spectra(path: Readable, unit: str | None = None, **options: Any) -> Sca
     Parameters
     ----------
     path : str, Path, a list of them, or a DataFrame laid out as a table's file would be
-    unit : 'reflectance', 'percent' or 'absorbance'
+    unit : 'reflectance', 'percent', 'absorbance' or 'preprocessed'
         What a table's values are. Instrument files state their own.
     **options
         The other keys of a dataset, such as `lab`, `columns` and `pattern`.
@@ -59,12 +62,33 @@ def read_all(paths: Readable, options: ReadOptions, on_error: OnError) -> Scans:
     return _finish(_joined(batches, paths), options)
 
 
-def stream_spectra(paths: Readable, options: ReadOptions, on_error: OnError) -> Iterator[Scans]:
+def read_apart(paths: Paths, options: ReadOptions) -> dict[str, Scans]:
+    """The scans by what names them: a lab or horizon table, a table of several scans, or else the
+    files' own names. All are on one grid."""
+    if table := options.lab or options.horizons:
+        return {str(table.resolve()): read_all(paths, options, _raise)}
+    by_source: dict[str, list[Scans]] = {}
+    for batch in _batches(paths, options, _raise):
+        several = len(batch) > 1 and Path(batch.origin).is_file()
+        by_source.setdefault(batch.origin if several else some(as_list(paths), 3), []).append(batch)
+    parts = [_finish(_joined(merge_runs(b), name), options) for name, b in by_source.items()]
+    whole, ends = on_one_grid(parts), np.cumsum([len(part) for part in parts])
+    return {
+        str(Path(name).resolve()): replace(
+            part, wavelengths=whole.wavelengths, values=whole.values[end - len(part) : end]
+        )
+        for name, part, end in zip(by_source, parts, ends, strict=True)
+    }
+
+
+def stream_spectra(
+    paths: Readable, options: ReadOptions, on_error: OnError, passed_over: Path | None = None
+) -> Iterator[Scans]:
     """Chunks of scans, each on its own grid. An unreadable file goes to `on_error`.
 
     Memory stays flat, except with `average`, `horizons` or `lab`, which need every scan at once.
     """
-    batches: Iterable[Scans] = _batches(paths, options, on_error)
+    batches: Iterable[Scans] = _batches(paths, options, on_error, passed_over)
     if options.average or options.horizons or options.lab:
         batches = [_joined(every, paths)] if (every := merge_runs(batches)) else []
     for batch in batches:
@@ -98,17 +122,20 @@ def _raise(error: InputError) -> NoReturn:
     raise error
 
 
-def _batches(paths: Readable, options: ReadOptions, on_error: OnError) -> Iterator[Scans]:
+def _batches(
+    paths: Readable, options: ReadOptions, on_error: OnError, passed_over: Path | None = None
+) -> Iterator[Scans]:
     if options.pattern:
         compile_pattern(options.pattern)  # a bad one is not each file's fault
     if isinstance(paths, pd.DataFrame):
         return read_batches([paths], options, on_error)
     # The lab table may lie in the folder of scans. Named outright, it holds both.
-    tables = {table.resolve() for table in (options.lab, options.horizons) if table}
+    tables = {table.resolve() for table in (options.lab, options.horizons, passed_over) if table}
     tables -= {path.resolve() for path in as_list(paths)} if tables else set()
     files = [file for file in input_files(paths) if not tables or file.resolve() not in tables]
     if not files:
         raise InputError(f"{some(as_list(paths), 3)} holds only the lab table. Add the scans.")
+    say_unread(paths, tables)
     return read_batches(files, options, on_error)
 
 
@@ -133,18 +160,16 @@ def _finish(batch: Scans, options: ReadOptions) -> Scans:
                 f"{batch.origin}: `columns` takes {name} from '{header}', but there is no "
                 f"such column. {suggest(header, headers)}"
             )
-    scans = batch if lab else _with_condition(batch, options)
+    scans = labels.without_declared_codes(
+        replace(batch, trust=tuple(options.trust)), options.missing
+    )
+    scans = scans if lab else labels.with_default_condition(scans, options)
     if horizons:
         scans = align_to_horizons(scans, horizons)
     if lab:  # which may also give the condition
-        scans = _with_condition(join_lab(scans, lab), options)
+        scans = labels.with_default_condition(join_lab(scans, lab), options)
     if options.average:
         scans = average_replicates(scans)
+    scans = labels.with_factors(scans, options.factor)
     order = list(dict.fromkeys(["sample_id", "condition", *scans.meta.columns]))
     return as_reflectance(replace(scans, meta=scans.meta[order]))
-
-
-def _with_condition(scans: Scans, options: ReadOptions) -> Scans:
-    if options.condition is None:
-        return scans
-    return scans.defaulting_to(options.condition.strip().lower())

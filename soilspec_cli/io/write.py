@@ -1,10 +1,12 @@
 """Writing CSV files that are safe to open in a spreadsheet, and that read back as they were."""
 
 import csv
+import filecmp
 import gzip
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,20 +18,25 @@ from soilspec_cli.data import cells
 from soilspec_cli.data.bands import band_headers
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io.atomic import replacing
+from soilspec_cli.io.outputs import refuse_overwriting
 
 FRAME_VALUES = 4_000_000
 
 
-def write_scans(scans: Scans, path: Path) -> None:
-    """Save a scan table (.csv or .csv.gz)."""
+def write_scans(
+    scans: Scans, path: Path, inputs: Sequence[Path | None] = (), force: bool = False
+) -> None:
+    """Save a scan table (.csv or .csv.gz). Nothing tells one of ours from a user's library, so a
+    file that is there is replaced only by the same table, or by `force`."""
     if not path.name.lower().endswith((".csv", ".csv.gz")):
         raise InputError(f"{path}: scans are saved as CSV. End the name in .csv or .csv.gz.")
     headers = band_headers(scans.wavelengths, scans.axis)
     step = FRAME_VALUES // len(headers) + 1
     parts = (scans.take(slice(row, row + step)) for row in range(0, max(len(scans), 1), step))
-    write_csv(
-        (pd.concat([p.meta, pd.DataFrame(p.values, columns=headers)], axis=1) for p in parts), path
-    )
+    frames = (pd.concat([p.meta, pd.DataFrame(p.values, columns=headers)], axis=1) for p in parts)
+    with replacing(path) as scratch:
+        _write_rows(frames, scratch)
+        refuse_overwriting(path, inputs, partial(filecmp.cmp, scratch, shallow=False), force)
 
 
 def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
@@ -44,8 +51,13 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
 
 def write_csv(frames: Iterable[pd.DataFrame], path: Path) -> None:
     """Write frames that share their columns as one CSV, at full precision and with NaN empty."""
-    with replacing(path) as scratch, ExitStack() as stack:
-        sink: io.BufferedIOBase = stack.enter_context(scratch.open("wb"))
+    with replacing(path) as scratch:
+        _write_rows(frames, scratch)
+
+
+def _write_rows(frames: Iterable[pd.DataFrame], path: Path) -> None:
+    with ExitStack() as stack:
+        sink: io.BufferedIOBase = stack.enter_context(path.open("wb"))
         if path.suffix.lower() == ".gz":  # no name or time inside, so equal tables are equal files
             sink = stack.enter_context(gzip.GzipFile("", "wb", 6, sink, mtime=0))
         for index, frame in enumerate(map(spreadsheet_safe, frames)):

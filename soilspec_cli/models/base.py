@@ -69,7 +69,6 @@ class Model(RegressorMixin, BaseEstimator):
     most_held_out: ClassVar = 1_000  # how many scans to predict for tuning and intervals
     tolerance: ClassVar = 1e-6  # by which rounding on another machine may move its scores
     has_importance: ClassVar = False
-    has_own_intervals: ClassVar = False
 
     target_transform: Any = "none"
     seed = 0
@@ -131,7 +130,7 @@ class Model(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict_interval(self, X: Any, covariates: Any = None, level: float = 0.9) -> Array:
-        """With `has_own_intervals`: those for scans like the training scans."""
+        """Posterior predictive intervals, where it has a posterior."""
         raise NotImplementedError
 
     # Its account of itself

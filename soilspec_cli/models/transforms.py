@@ -54,3 +54,10 @@ class Transform:
         percent += 1
         percent *= 50
         return percent
+
+    def out_to_bounds(self, y: Array) -> Array:
+        """Values within the margin of a bound, as the bound that they stand for."""
+        if self.name not in ("log", "logit"):
+            return y
+        near = self.margin * (1 + 1e-9)
+        return np.where(y <= near, 0, np.where((y >= 100 - near) & (self.name == "logit"), 100, y))

@@ -14,9 +14,10 @@ from soilspec_cli.correction.registry import CORRECTIONS
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import Transform
+from soilspec_cli.predictor.domain import Domain, Domains
 from soilspec_cli.predictor.fitted_model import FittedModel
 from soilspec_cli.predictor.intervals import Intervals
-from soilspec_cli.predictor.novelty import Novelty
+from soilspec_cli.predictor.migration import Novelty
 from soilspec_cli.predictor.predictor import Predictor
 from soilspec_cli.preprocess.preprocessing import Preprocessing
 
@@ -26,6 +27,8 @@ KINDS: dict[str, Any] = {
     "fitted_model": FittedModel,
     "preprocessing": Preprocessing,
     "predictor": Predictor,
+    "domains": Domains,
+    "domain": Domain,
     "novelty": Novelty,
     "intervals": Intervals,
     "transform": Transform,

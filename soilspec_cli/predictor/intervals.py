@@ -1,31 +1,51 @@
-"""90 % prediction intervals, once calibrated."""
+"""One target's possible values, and its 90 % prediction intervals once calibrated."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from soilspec_cli.common.arrays import Array
-from soilspec_cli.data.scans import DRY, MOIST
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.models.transforms import Transform
+
+Limits = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
 class Intervals:
-    """How far one target's intervals reach from a prediction, on a transformed scale.
+    """How far a target's intervals reach from a prediction, on a transformed scale.
 
-    `widths` has an entry for dry scans and one for moist scans, where each could be calibrated.
+    Attributes
+    ----------
+    widths : for dry and for moist scans, where each could be calibrated, two rows: some
+        transformed predictions, and the half-width at each
+    possible : the lowest and highest value that the target can have
+    reach : the lowest and highest value that the training soils give any ground for
+    meets_bounds : whether training values lay on a bound of a log or logit transform
     """
 
     transform: Transform
-    lowest: float | None
-    highest: float | None
-    widths: dict[str, float]
+    widths: dict[str, Array]
+    possible: Limits = (None, None)
+    reach: Limits = (None, None)
+    meets_bounds: bool = False
+
+    def bounded(self, predicted: Array) -> Array:
+        return np.asarray(np.clip(np.clip(predicted, *self.reach), *self.possible))
 
     def around(self, predicted: Array, moist: Array) -> Array:
         """Of shape (scans, 2); NaN where there is no width for a scan's kind."""
-        width = np.where(moist, self.widths.get(MOIST, np.nan), self.widths.get(DRY, np.nan))
-        centre = self.transform.forward(predicted)
-        return self.transform.inverse(np.column_stack([centre - width, centre + width]))
+        centre, width = self.transform.forward(predicted), np.full(len(predicted), np.nan)
+        for kind, rows in ((DRY, ~moist), (MOIST, moist)):
+            if kind in self.widths:
+                width[rows] = np.interp(centre[rows], *self.widths[kind])
+        ends = self.transform.inverse(np.column_stack([centre - width, centre + width]))
+        return self.transform.out_to_bounds(ends) if self.meets_bounds else ends
 
-    def possible(self, values: Array) -> Array:
-        return np.asarray(np.clip(values, self.lowest, self.highest))
+    def strays(self, unbounded: Array) -> Array:
+        """Mask of the predictions that were beyond reach, or impossible by more than a usual
+        interval allows for. Such a scan is not one that the model knows."""
+        possible, forward = np.clip(unbounded, *self.possible), self.transform.forward
+        usual = max((np.mean(widths[1]) for widths in self.widths.values()), default=np.inf)
+        beyond_reach = possible != np.clip(possible, *self.reach)
+        return np.asarray(beyond_reach | (np.abs(forward(unbounded) - forward(possible)) > usual))

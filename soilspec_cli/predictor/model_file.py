@@ -11,6 +11,7 @@ import numpy as np
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.io.atomic import replacing
+from soilspec_cli.io.outputs import refuse_overwriting
 from soilspec_cli.predictor.encoding import decode, encode
 from soilspec_cli.predictor.fitted_model import FittedModel
 from soilspec_cli.predictor.migration import from_format_1
@@ -20,15 +21,18 @@ MOST_BYTES = 16_000_000_000
 MOST_JSON_BYTES = 50_000_000
 
 
-def save_model(model: FittedModel, path: str | Path) -> None:
+def save_model(model: FittedModel, path: str | Path, force: bool = False) -> None:
     """Write the file that `soilspec predict` and `load_model` open.
+
+    A file that is not a model is replaced only with `force`.
 
     Examples
     --------
     >>> save_model(fit_model(config), "carbon.model")
     """
+    refuse_overwriting(Path(path), [], is_model, force)
     arrays: list[Array] = []
-    document = json.dumps({"format": FORMAT, "model": encode(model, arrays)}, indent=1)
+    document = json.dumps({"format": FORMAT, "chain": encode(model, arrays)}, indent=1)
     with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), document)
         for index, array in enumerate(arrays):
@@ -36,12 +40,7 @@ def save_model(model: FittedModel, path: str | Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def may_replace(path: Path) -> bool:
-    """Whether saving here would destroy nothing but an earlier model."""
-    if not path.exists() or (path.is_file() and not path.stat().st_size):
-        return True
-    if not path.is_file():
-        return False
+def is_model(path: Path) -> bool:
     with path.open("rb") as file:  # the first member's name, which a damaged model still has
         return b"model.json" in file.read(64)
 
@@ -65,9 +64,10 @@ def load_model(path: str | Path) -> FittedModel:
             document = json.loads(archive.read("model.json"))
             if (version := document["format"]) <= FORMAT:
                 document = from_format_1(document) if version == 1 else document
-                model = decode(document["model"], partial(_read_array, archive))
+                model = decode(document["chain"], partial(_read_array, archive))
                 if not isinstance(model, FittedModel):
                     raise ValueError("it holds no model")
+                model.try_out()
                 return model
     except _DAMAGE as error:
         raise InputError(

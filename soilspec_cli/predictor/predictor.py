@@ -1,13 +1,14 @@
 """A fitted correction and model, and their intervals."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.correction.base import Correction
-from soilspec_cli.data.scans import MOIST, Scans
+from soilspec_cli.data.conditions import MOIST
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.models.base import Model
 from soilspec_cli.predictor.covariates import covariate_table
 from soilspec_cli.predictor.intervals import Intervals
@@ -19,6 +20,15 @@ def corrected(correction: Correction | None, scans: Scans) -> Array:
     return correction.correct(scans.values, scans.in_condition(MOIST))
 
 
+class Answer(NamedTuple):
+    """Each of shape (scans, targets). `strayed` marks values that the model had no ground for."""
+
+    predicted: Array
+    lower: Array
+    upper: Array
+    strayed: Array
+
+
 @dataclass(frozen=True)
 class Predictor:
     """Preprocessed scans to predictions of one or more targets."""
@@ -28,7 +38,9 @@ class Predictor:
     model: Model
     covariates: dict[str, bool]  # whether each is numeric
     intervals: list[Intervals] = field(default_factory=list)
-    posterior_for: str | None = None  # the kind of scan that gets the model's own intervals
+    posterior_for: str | None = (
+        None  # from format 1 files: the scans that get the model's intervals
+    )
 
     def chosen(self) -> dict[str, Any]:
         """The numbers that were chosen, under their names in the metrics."""
@@ -43,7 +55,7 @@ class Predictor:
         return terms[0] + offset, coefficients
 
     def predict(self, scans: Scans) -> Array:
-        """Of shape (scans, targets)."""
+        """The model's own values, unbounded, of shape (scans, targets)."""
         for_dry, for_moist = self.linear_terms(moist=False), self.linear_terms(moist=True)
         if for_dry and for_moist:  # it is quicker to correct the coefficients than the spectra
             intercepts, coefficients = map(np.array, zip(for_dry, for_moist, strict=True))
@@ -53,16 +65,22 @@ class Predictor:
         predicted = self.model.predict(corrected(self.correction, scans), **self._told(scans))
         return np.asarray(predicted).reshape(len(scans), -1)
 
-    def bounds(self, scans: Scans, predicted: Array) -> Array:
-        """The intervals' ends, of shape (scans, targets, 2)."""
-        bounds = np.empty((*predicted.shape, 2))
-        for index, intervals in enumerate(self.intervals):
-            ends = intervals.around(predicted[:, index], scans.in_condition(MOIST))
+    def answer(self, scans: Scans, unfit: Array) -> Answer:
+        """Possible values, each within its interval. Scans that are `unfit` or stray get none."""
+        columns = []
+        for intervals, unbounded in zip(self.intervals, self.predict(scans).T, strict=True):
+            predicted = intervals.bounded(unbounded)
+            ends = intervals.around(predicted, scans.in_condition(MOIST))
             if self.posterior_for and (own := scans.in_condition(self.posterior_for)).any():
                 X = corrected(self.correction, scans.take(own))
                 ends[own] = self.model.predict_interval(X, **self._told(scans.take(own)))
-            bounds[:, index] = intervals.possible(ends)
-        return bounds
+            strayed = intervals.strays(unbounded)
+            ends[unfit | strayed] = np.nan
+            lower, upper = np.clip(ends, *intervals.possible).T
+            columns.append(
+                (predicted, np.minimum(lower, predicted), np.maximum(upper, predicted), strayed)
+            )
+        return Answer(*map(np.column_stack, zip(*columns, strict=True)))
 
     def _told(self, scans: Scans) -> dict[str, Any]:
         """What the model is given besides the spectra."""

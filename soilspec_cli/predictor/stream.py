@@ -1,5 +1,6 @@
 """Predicting files of any size with a saved model."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,10 +13,11 @@ from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.common.threads import one_blas_thread
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.io.paths import refuse_overwriting
+from soilspec_cli.io.outputs import check_csv_name, first_line, refuse_overwriting
+from soilspec_cli.io.paths import input_files
 from soilspec_cli.io.read import stream_spectra
 from soilspec_cli.io.write import write_csv
-from soilspec_cli.predictor.fitted_model import FittedModel
+from soilspec_cli.predictor.fitted_model import FittedModel, say_if_shifted
 from soilspec_cli.predictor.model_file import load_model
 
 MOST_BAD_SCANS = 1_000
@@ -35,16 +37,21 @@ def predict_files(
     options: ReadOptions,
     out: Path,
     progress: Progress = unwatched,
+    force: bool = False,
 ) -> Tally:
     """Write a row for every scan that can be predicted, and name what cannot."""
-    refuse_overwriting(out, [model_file, *files, options.lab, options.horizons])
+    check_csv_name(out)
+    # Earlier predictions that lie in a folder of scans are not among the scans.
+    scan_files = [] if not out.is_file() or _is_predictions(out) else input_files(files)
+    inputs = [model_file, *files, *scan_files, options.lab, options.horizons]
+    refuse_overwriting(out, inputs, _is_predictions, force)
     model, tally = load_model(model_file), Tally()
 
     def fail(error: InputError) -> None:
         tally.failures.append(str(error))
 
     def frames() -> Iterator[pd.DataFrame]:
-        for scans in stream_spectra(files, options, fail):
+        for scans in stream_spectra(files, options, fail, passed_over=out):
             try:
                 model.check(scans)
             except InputError as error:
@@ -61,13 +68,19 @@ def predict_files(
     # The other cores are parsing, and preprocessing has already refused what is not finite.
     with one_blas_thread(), config_context(assume_finite=True):
         write_csv(frames(), out)
+    say_if_shifted(tally.outside, tally.scans)
     return tally
+
+
+def _is_predictions(path: Path) -> bool:
+    header = r"sample_id,condition,.*_lower.*_upper\"?,outside_library(,model_data)?"
+    return bool(re.fullmatch(header, first_line(path)))
 
 
 def _around_bad_scans(model: FittedModel, scans: Scans, tally: Tally) -> list[pd.DataFrame]:
     """Halve a chunk that fails until the scans at fault stand alone."""
     try:
-        return [model.predict(scans)]
+        return [model.predict_read(scans)]
     except InputError as error:
         reason = str(error)
     if len(scans) > 1:

@@ -8,11 +8,12 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.data.grid import Axis, covered, describe, regrid
+from soilspec_cli.data.grid import Axis, covered, describe, regrid, steps_at
 from soilspec_cli.data.scans import Scans, Unit
 from soilspec_cli.preprocess.registry import STEPS
 from soilspec_cli.preprocess.sequence import StepSequence
 
+COARSER = 2.05  # twice the spacing still holds what soil spectra show
 NamedSteps = Sequence[tuple[str, Mapping[str, Any]]]
 
 
@@ -53,6 +54,19 @@ class Preprocessing:
                 f"needs {describe(self.needed)}. Use scans that cover it, or build the model "
                 "on the shared range: put trim or exclude first in the preprocessing."
             )
+
+    def too_coarse(self, scans: Scans) -> str:
+        """Why interpolating these scans cannot give what the library's gave; empty if it can."""
+        grids = scans.wavelengths, self.wavelengths, self.wavelengths_out
+        if "grid" in scans.trust or min(map(len, grids)) < 2:
+            return ""
+        theirs, *ours = (np.median(steps_at(grid, self.wavelengths_out)) for grid in grids)
+        if theirs <= COARSER * max(ours):
+            return ""
+        return (
+            f"{scans.origin}: the bands are {theirs:.3g} nm apart, and the model's {max(ours):.3g} "
+            "nm. Build the model on a grid as coarse, with `resample`, or set `trust: grid`."
+        )
 
     def apply(self, scans: Scans) -> Scans:
         """The scans after the steps; an error names the file and the sample."""

@@ -1,7 +1,7 @@
 """Savitzky-Golay smoothing and derivatives."""
 
 from math import factorial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,7 @@ from scipy import sparse
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.settings import Count, Positive, Whole
-from soilspec_cli.data.grid import describe, stretches
+from soilspec_cli.data.grid import describe, stretches, usual_step
 from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
@@ -19,6 +19,7 @@ class SavitzkyGolay(LinearStep):
 
     As in prospectr there is no padding: half a window is dropped at each end of each stretch,
     and derivatives are per band step. Give the width as `window_nm` or as `window`, in bands.
+    The polynomial is fitted `along` nm or wavenumbers: by default, whichever the grid is even in.
 
     References
     ----------
@@ -37,6 +38,7 @@ class SavitzkyGolay(LinearStep):
         order: Whole = 2,
         derivative: Whole = 0,
         window: Count | None = None,
+        along: Literal["nm", "wavenumber"] | None = None,
         *,
         wavelengths: Array | None = None,
     ) -> None:
@@ -44,11 +46,12 @@ class SavitzkyGolay(LinearStep):
         self.order = order
         self.derivative = derivative
         self.window = window
+        self.along = along
         self.wavelengths = wavelengths
 
     def _plan(self, wavelengths: Array, settings: Any) -> Array:
-        step = float(np.median(np.diff(wavelengths))) if len(wavelengths) > 1 else 1.0
-        half = self._half_window(step)
+        order, derivative = settings.order, settings.derivative
+        half = _half_window(settings, usual_step(wavelengths))
         centres = np.concatenate(
             [np.arange(len(wavelengths))[s][half:-half] for s in stretches(wavelengths)]
         )
@@ -59,10 +62,11 @@ class SavitzkyGolay(LinearStep):
             )
         bands = centres[:, None] + np.arange(-half, half + 1)
         # True offsets, so that an uneven grid is fitted rightly too; within ±1 for accuracy.
-        offsets = (wavelengths[bands] - wavelengths[centres, None]) / (step * half)
+        places = _places(wavelengths, settings.along)
+        offsets = (places[bands] - places[centres, None]) / (usual_step(places) * half)
         shapes, which = np.unique(offsets, axis=0, return_inverse=True)
-        filters = np.linalg.pinv(shapes[..., None] ** np.arange(self.order + 1))[:, self.derivative]
-        filters *= factorial(self.derivative) / half**self.derivative
+        filters = np.linalg.pinv(shapes[..., None] ** np.arange(order + 1))[:, derivative]
+        filters *= factorial(derivative) / half**derivative
         starts = np.arange(len(centres) + 1) * bands.shape[1]
         self.weights_ = sparse.csr_array(
             (filters[which].ravel(), bands.ravel(), starts), shape=(len(centres), len(wavelengths))
@@ -73,20 +77,35 @@ class SavitzkyGolay(LinearStep):
     def leaves(self, unit: Unit) -> Unit:
         return "other" if self.derivative else unit
 
-    def _half_window(self, step: float) -> int:
-        if self.window is None and self.window_nm is not None:
-            window = 2 * int(self.window_nm / step / 2 + 1e-6) + 1
-        elif self.window is not None and self.window_nm is None and self.window % 2:
-            window = self.window
-        else:
-            raise InputError("savgol: give either window_nm, or window as an odd number of bands.")
-        if window < 3 or window <= self.order:
-            raise InputError(
-                f"savgol: the window holds {window} band(s) {step:g} nm apart, too few for order "
-                f"{self.order}. Widen it, or smooth before resampling."
-            )
-        if self.derivative > self.order:
-            raise InputError(
-                f"savgol: derivative {self.derivative} needs an order at least as high."
-            )
-        return window // 2
+
+def _places(wavelengths: Array, along: str | None) -> Array:
+    """Where the bands lie, ascending, on the axis along which the polynomial is fitted."""
+    wavenumbers = -1e7 / np.maximum(wavelengths, 1)
+    in_nm, in_wavenumbers = (
+        np.quantile(np.abs(np.diff(at) / usual_step(at) - 1), 0.75)
+        for at in (wavelengths, wavenumbers)
+    )
+    if along == "nm" or (along is None and not in_wavenumbers < in_nm / 2):
+        return wavelengths
+    steps = np.diff(wavenumbers) / usual_step(wavenumbers)
+    # Headers are rounded, so steps that are nearly whole are whole.
+    return np.cumsum(np.r_[0, np.where(np.abs(steps - 1) < 0.15, 1, steps)])
+
+
+def _half_window(settings: Any, step: float) -> int:
+    if settings.window is None and settings.window_nm is not None:
+        window = 2 * int(settings.window_nm / step / 2 + 1e-6) + 1
+    elif settings.window is not None and settings.window_nm is None and settings.window % 2:
+        window = settings.window
+    else:
+        raise InputError("savgol: give either window_nm, or window as an odd number of bands.")
+    if window < 3 or window <= settings.order:
+        raise InputError(
+            f"savgol: the window holds {window} band(s) {step:g} nm apart, too few for order "
+            f"{settings.order}. Widen it, or smooth before resampling."
+        )
+    if settings.derivative > settings.order:
+        raise InputError(
+            f"savgol: derivative {settings.derivative} needs an order at least as high."
+        )
+    return window // 2

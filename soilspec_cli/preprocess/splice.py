@@ -39,20 +39,21 @@ class Splice(Step):
         self.wavelengths = wavelengths
 
     def _plan(self, wavelengths: Array, settings: Any) -> Array:
-        low, high = np.searchsorted(wavelengths, np.add(self.at, SAME_NM))
+        low, high = np.searchsorted(wavelengths, np.add(settings.at, SAME_NM))
         edges = {0, *(stretch.stop for stretch in stretches(wavelengths))}
         joins = [  # the join, the middle bands beside it, the band that must meet them, what moves
-            (low, slice(low, low + self.bands), low - 1, slice(0, low)),
-            (high, slice(high - self.bands, high), high, slice(high, None)),
+            (low, slice(low, low + settings.bands), low - 1, slice(0, low)),
+            (high, slice(high - settings.bands, high), high, slice(high, None)),
         ]
         self.shifts_ = []
         for join, beside, meeting, moved in joins:
             if join in edges:
                 continue
-            if high - low < self.bands:
+            if high - low < settings.bands:
                 raise InputError(
-                    f"splice: {max(high - low, 0)} bands lie between the joins at {self.at[0]:g} "
-                    f"and {self.at[1]:g} nm, and {self.bands} are needed. Change 'at' or 'bands'."
+                    f"splice: {max(high - low, 0)} bands lie between the joins at "
+                    f"{settings.at[0]:g} and {settings.at[1]:g} nm, and {settings.bands} are "
+                    "needed. Change 'at' or 'bands'."
                 )
             # As in prospectr, the line is read at the join even where the band after it moves.
             offsets = wavelengths[beside] - wavelengths[join - 1]

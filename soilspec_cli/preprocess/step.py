@@ -1,5 +1,6 @@
 """What every preprocessing step shares."""
 
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ class Step(TransformerMixin, BaseEstimator):
     wavelengths: Array | None = None
     needs_wavelengths = True
     fault = "is not a finite number"  # what is wrong with a scan that this step turns into NaN
+    bare: str | None = None  # of several settings, the one that a config may give with no name
     stated_in: tuple[str, ...] = ()  # columns in which a scan may state settings of its own
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -50,7 +52,7 @@ class Step(TransformerMixin, BaseEstimator):
                 f"{name} needs the wavelengths: pass wavelengths=, "
                 "or a DataFrame whose columns are named by wavelength."
             )
-        found, wavelengths, axis = bands.find_bands(name, headers)
+        found, wavelengths, axis = bands.find_bands(name, headers, trusted=True)
         if others := np.delete(headers, found).tolist():
             raise InputError(f"{name}: the columns {some(others)} are not bands. Drop them.")
         return wavelengths, axis
@@ -60,7 +62,8 @@ class Step(TransformerMixin, BaseEstimator):
     ) -> Self:
         """Fit to ascending wavelengths alone, for values that arrive in this unit."""
         self.wavelengths_in_, self.axis_, self.unit_in_ = wavelengths, axis, unit
-        self.wavelengths_out_ = self._plan(wavelengths, checked(self))
+        self.settings_ = SimpleNamespace(**dict(checked(self)))  # a window of 11.0 is now 11
+        self.wavelengths_out_ = self._plan(wavelengths, self.settings_)
         return self
 
     def transform(self, X: Any) -> Array:

@@ -1,15 +1,15 @@
 """A run's folder: written whole or not at all, and recognised again by a sweep."""
 
 import json
-import shutil
-import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.provenance import file_hash, fingerprint, versions
 from soilspec_cli.config.schema import Experiment
+from soilspec_cli.io.outputs import refuse_overwriting
+from soilspec_cli.io.staging import move_in, staging
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
 from soilspec_cli.report.coefficients import coefficients
@@ -17,7 +17,7 @@ from soilspec_cli.report.records import Result
 from soilspec_cli.report.tables import results_table
 
 MANIFEST = "run.json"
-SCRATCH = ".soilspec-partial-"
+ALWAYS = (MANIFEST, "metrics.csv", "predictions.csv", "table.csv", "table.md", "table.tex")
 
 
 def identity(experiment: Experiment, inputs: dict[str, str]) -> dict[str, Any]:
@@ -26,34 +26,22 @@ def identity(experiment: Experiment, inputs: dict[str, str]) -> dict[str, Any]:
     return known | {"inputs": inputs, "versions": versions()}
 
 
-def check_writable(folder: Path) -> None:
-    """Find out before the work is done, and leave nothing behind."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise InputError(f"{existing}: {error.strerror}. Choose another --out folder.") from None
+def check_replaceable(
+    folder: Path, inputs: Iterable[str | Path], force: bool, names: Iterable[str] = ALWAYS
+) -> None:
+    """Only the files that an earlier run listed are ours to replace."""
+    listed = _manifest(folder).get("files", {})
+    ours, read = {folder / name for name in [*listed, MANIFEST] if listed}, list(inputs)
+    for name in names:
+        refuse_overwriting(folder / name, read, ours.__contains__, force)
 
 
-def write_folder(result: Result, folder: Path) -> None:
+def write_folder(result: Result, folder: Path, force: bool = False) -> None:
     """Make every file aside, then move them in. Only an earlier run's files are removed."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for abandoned in folder.glob(f"{SCRATCH}*"):  # by a run that was killed
-        shutil.rmtree(abandoned, ignore_errors=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=SCRATCH) as name:
-        scratch, table, started = Path(name), results_table(result), time.perf_counter()
-        write_csv([result.metrics], scratch / "metrics.csv")
-        write_csv([result.predictions], scratch / "predictions.csv")
-        write_csv([table.numbers], scratch / "table.csv")
-        (scratch / "table.md").write_text(markup.markdown(table), "utf-8")
-        (scratch / "table.tex").write_text(markup.latex(table), "utf-8")
-        if exported := list(coefficients(result)):
-            write_csv(exported, scratch / "coefficients.csv")
-        if result.exhibits:
-            from soilspec_cli.report.page import write_report  # matplotlib is slow to import
-
-            write_report(result, result.exhibits, table, scratch)
-        made = sorted(path for path in scratch.rglob("*") if path.is_file())
+    with staging(folder) as scratch:
+        started = time.perf_counter()
+        _write_files(result, scratch)
+        made = sorted(path for path in scratch.rglob("[!.]*") if path.is_file())
         files = {path.relative_to(scratch).as_posix(): file_hash(path) for path in made}
         known = identity(result.experiment, result.inputs)
         manifest = known | {
@@ -65,14 +53,33 @@ def write_folder(result: Result, folder: Path) -> None:
             "files": files,
         }
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
-        stale = _manifest(folder).get("files", {}).items()
-        stale = [(folder / file, sha) for file, sha in stale if file not in files]
-        for file in [*files, MANIFEST]:
-            (folder / file).parent.mkdir(exist_ok=True)
-            (scratch / file).replace(folder / file)
-    for path, sha in stale:
-        if _intact(path, sha) and path.resolve().is_relative_to(folder.resolve()):
-            path.unlink()
+        names = [MANIFEST, *files]  # it goes first, so that a kill leaves no file unlisted
+        check_replaceable(folder, [*result.inputs, result.experiment.path], force, names)
+        read = {Path(file).resolve() for file in result.inputs}
+        stale = [
+            name
+            for name, sha in _manifest(folder).get("files", {}).items()
+            if name not in files
+            and _intact(folder / name, sha)
+            and (path := (folder / name).resolve()).is_relative_to(folder.resolve())
+            and path not in read
+        ]
+        move_in(scratch, folder, names, stale)
+
+
+def _write_files(result: Result, folder: Path) -> None:
+    table = results_table(result)
+    write_csv([result.metrics], folder / "metrics.csv")
+    write_csv([result.predictions], folder / "predictions.csv")
+    write_csv([table.numbers], folder / "table.csv")
+    (folder / "table.md").write_text(markup.markdown(table), "utf-8")
+    (folder / "table.tex").write_text(markup.latex(table), "utf-8")
+    if exported := list(coefficients(result)):
+        write_csv(exported, folder / "coefficients.csv")
+    if result.exhibits:
+        from soilspec_cli.report.page import write_report  # matplotlib is slow to import
+
+        write_report(result, result.exhibits, table, folder)
 
 
 def is_current(folder: Path, experiment: Experiment, inputs: dict[str, str]) -> bool:

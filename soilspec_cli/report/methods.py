@@ -3,6 +3,7 @@
 from soilspec_cli.common.version import __version__
 from soilspec_cli.config.choices import Choice
 from soilspec_cli.config.schema import Experiment, Run
+from soilspec_cli.report.tables import r2_column
 
 SOURCES = [
     "Yu, Hong, Chen, Chen and Zhou (2022). Comparing two different development methods of external "
@@ -16,7 +17,8 @@ SOURCES = [
 def methods(experiment: Experiment, on_fits: list[str]) -> str:
     """`on_fits` is what the fits said of themselves."""
     sentences = [*map(_preprocessing, experiment.runs), *map(_split, experiment.runs), *on_fits]
-    sentences.append(f"R² is the squared correlation. Computed with soilspec {__version__}.")
+    r2 = {"r2": "the squared correlation", "nse": "1 − SSE/SST"}[r2_column(experiment.output.table)]
+    sentences.append(f"R² is {r2}. Computed with soilspec {__version__}.")
     return " ".join(sentence for sentence in dict.fromkeys(sentences) if sentence)
 
 

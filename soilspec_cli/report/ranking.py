@@ -1,25 +1,45 @@
 """A sweep's one table."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
-from soilspec_cli.io.atomic import replacing
+from soilspec_cli.io.outputs import first_line, refuse_overwriting
+from soilspec_cli.io.staging import move_in
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
+from soilspec_cli.report.pooling import pooled
 from soilspec_cli.report.tables import MADE_UP, ResultsTable, format_score
 
-SHOWN = {"rmse_honest": "Honest RMSE", "r2": "R²", "bias": "Bias", "coverage": "90 % cover"}
+KEYS = ["target", "data", "config", "run", "test_on", "folder"]
+# The files, and the first line by which each is known again.
+FILES = {
+    "ranking.csv": "rank,target,data,.*",
+    "ranking.md": "Sweep",
+    "metrics.csv": "run,.*,folder.*",
+}
+SHOWN = {"rmse_honest": "Honest RMSE", "nse": "R²", "bias": "Bias", "coverage": "90 % cover"}
 NOTE = (
     "Ranked within each target by the RMSE with settings chosen without validation lab values. "
     "Picking the top row is itself a choice made on the validation soils, which flatters it."
 )
 
 
-def ranked_table(metrics: pd.DataFrame) -> ResultsTable:
-    keys = ["target", "data", "config", "run", "test_on", "folder"]
-    rows = metrics.groupby(keys)[["rmse", *SHOWN]].mean().reset_index()
-    rows = rows.sort_values(["target", "data", "rmse_honest"], kind="stable", ignore_index=True)
+def ranked_table(metrics: pd.DataFrame, predictions: pd.DataFrame) -> ResultsTable:
+    keys = ["folder", "run", "target", "data", "config", "test_on"]
+    own = predictions.groupby(keys[:3])
+    scored = [
+        dict(zip(keys, key, strict=True)) | pooled(repeats, own.get_group(key[:3]))
+        for key, repeats in metrics.groupby(keys)
+    ]
+    rows = pd.DataFrame(scored)[
+        [*KEYS, "rmse", "rmse_honest", "r2", "bias", "coverage", "nse", "flagged"]
+    ]
+    rows = rows.sort_values(
+        ["target", "data", "rmse_honest", "config", "run"], kind="stable", ignore_index=True
+    )
     rows.insert(0, "rank", rows.groupby(["target", "data"]).cumcount() + 1)
     own_name = [
         run.startswith(config) for run, config in zip(rows["run"], rows["config"], strict=True)
@@ -41,8 +61,16 @@ def ranked_table(metrics: pd.DataFrame) -> ResultsTable:
     return ResultsTable("Sweep", text, rows, 5, {}, notes)
 
 
-def write_ranking(table: ResultsTable, metrics: pd.DataFrame, folder: Path) -> None:
-    write_csv([table.numbers], folder / "ranking.csv")
-    write_csv([metrics], folder / "metrics.csv")
-    with replacing(folder / "ranking.md") as scratch:
-        scratch.write_text(markup.markdown(table), "utf-8")
+def check_ranking_replaceable(folder: Path, inputs: Collection[str], force: bool) -> None:
+    def is_ours(path: Path) -> bool:
+        return bool(re.fullmatch(FILES[path.name], first_line(path)))
+
+    for name in FILES:
+        refuse_overwriting(folder / name, inputs, is_ours, force)
+
+
+def write_ranking(table: ResultsTable, metrics: pd.DataFrame, scratch: Path, folder: Path) -> None:
+    write_csv([table.numbers], scratch / "ranking.csv")
+    write_csv([metrics], scratch / "metrics.csv")
+    (scratch / "ranking.md").write_text(markup.markdown(table), "utf-8")
+    move_in(scratch, folder, list(FILES))

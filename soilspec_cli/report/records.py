@@ -22,6 +22,7 @@ COLUMNS = [
     *CHOICES,
     *SCORES,
     *["n_train", "n_calibration", "transform", "covariates", "rhat", "effective_size", "data"],
+    "flagged",
 ]
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.data.scans import MOIST, Scans
+from soilspec_cli.data.conditions import MOIST
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.data.soils import SoilScans
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from soilspec_cli.config.schema import Run
 from soilspec_cli.correction.registry import CORRECTIONS
-from soilspec_cli.data.scans import DRY
+from soilspec_cli.data.conditions import DRY
 from soilspec_cli.models.registry import MODELS
+from soilspec_cli.report.pooling import pooled
 from soilspec_cli.report.records import CHOICES, SCORES, Result
 
 MADE_UP = "Computed on simulated soils: these figures say nothing about real ones."
@@ -27,10 +28,11 @@ LAYOUTS = {
         "epo_dimensions": "EPO",
         "rmse": "RMSE",
         "rmse_honest": "Honest",
-        "r2": "R²",
+        "nse": "R²",
         "rpiq": "RPIQ",
         "bias": "Bias",
         "coverage": "90 % cover",
+        "flagged": "Flagged",
     },
     "honghu": {
         "target": "Target",
@@ -60,6 +62,8 @@ LAYOUTS = {
     },
 }
 SIZE = "N: PLS components, or MBL neighbours."
+CORRELATION = "R² is the squared correlation, as in the paper. It takes no account of bias."
+FLAGGED = "Flagged: the share of scans outside the library. Cover is of those with intervals."
 IN_TARGET_UNITS = ("rmse", "rmse_honest", "bias")
 
 
@@ -76,12 +80,19 @@ class ResultsTable:
     notes: list[str]
 
 
+def r2_column(layout: str) -> str:
+    """Which score a layout calls R²: 1 − SSE/SST, or the papers' squared correlation."""
+    return "r2" if "r2" in LAYOUTS[layout] else "nse"
+
+
 def results_table(result: Result) -> ResultsTable:
     experiment, rows = result.experiment, summarise(result)
     layout = dict(LAYOUTS[experiment.output.table])
     on_test_set = any(run.tune_on == "validation" for run in experiment.runs)
     if not on_test_set:
         del layout["rmse_honest"]
+    if not rows["flagged"].any():
+        layout.pop("flagged", None)
     if experiment.output.table == "honghu" and rows["target"].nunique() == 1:
         del layout["target"]
     labels = [key for key in layout if rows[key].dtype.kind == "O"]
@@ -96,6 +107,8 @@ def results_table(result: Result) -> ResultsTable:
         )
         if f"{key}_sd" in rows and rows[f"{key}_sd"].notna().any():
             numbers[f"{header} SD"] = rows[f"{key}_sd"]
+    if "nse" in layout and "published_r2" in rows:
+        rows["published_nse"] = rows["published_r2"]
     for key, header in layout.items():
         if (column := f"published_{key}") in rows:
             published[header] = f"Published {header}"
@@ -106,7 +119,12 @@ def results_table(result: Result) -> ResultsTable:
     wanted = [
         (MADE_UP, result.simulated),
         (experiment.output.about, bool(experiment.output.about)),
-        (f"Means over {repeats} splits, ± their SD.", repeats > 1),
+        (
+            f"Scores pool {repeats} splits; ± is the SD between them.",
+            repeats > 1,
+        ),
+        (CORRELATION, "r2" in layout),
+        (FLAGGED, "flagged" in layout),
         (SIZE, "size" in layout and rows["size"].notna().any()),
         (HONEST, on_test_set),
         (PUBLISHED, bool(published)),
@@ -117,12 +135,12 @@ def results_table(result: Result) -> ResultsTable:
 
 
 def summarise(result: Result) -> pd.DataFrame:
-    """A row for each target and run: means over the repeats, SDs, labels and published figures."""
+    """A row for each target and run: pooled scores, their SDs, labels and published figures."""
     runs = {run.name: run for run in result.experiment.runs}
-    rows = []
+    rows, predictions = [], result.predictions.groupby(["run", "target"])
     for target, of_target in result.metrics.groupby("target", sort=False):
         for name, repeats in of_target.groupby("run", sort=False):
-            values = repeats[["n", *CHOICES, *SCORES]].astype(float)
+            values = repeats[["n", *CHOICES]].astype(float)
             values["size"] = values["neighbours"].fillna(values["components"])
             values["epo_dimensions"] = values["epo_dimensions"].fillna(0)
             paper: dict[str, float] = {
@@ -134,7 +152,7 @@ def summarise(result: Result) -> pd.DataFrame:
                 {"run": name, "target": target}
                 | _labels(runs[name])
                 | values.mean().to_dict()
-                | values[SCORES].std().add_suffix("_sd").to_dict()
+                | pooled(repeats, predictions.get_group((name, target)))
                 | {f"published_{key}": value for key, value in paper.items()}
             )
     return pd.DataFrame(rows)
@@ -161,7 +179,7 @@ def format_score(row: Any, key: str) -> str:
     value, sd = row[key], row.get(f"{key}_sd", np.nan)
     if np.isnan(value):
         return ""
-    if key not in SCORES:
+    if key not in [*SCORES, "flagged"]:
         return f"{value:.0f}"
     digits = 2
     if key in IN_TARGET_UNITS and row["rmse"] > 0:  # three figures of the RMSE

@@ -79,12 +79,10 @@ def _refuse_overlap(validation: SoilScans, other: SoilScans) -> None:
             f"({some(shared)}). Drop those soils there (a `split` does so), or, if the files "
             "number their samples independently, set `independent_ids: true` under datasets."
         )
-    ours, theirs = (
-        np.array([hash(row.tobytes()) for row in s.values]) for s in (validation, other)
-    )
-    if len(copies := np.flatnonzero(np.isin(ours, theirs))):
-        twin = other.ids[np.argmax(theirs == ours[copies[0]])]
+    if len(twins := np.flatnonzero(np.isin(validation.group, other.group))):
+        twin = other.ids[np.argmax(other.group == validation.group[twins[0]])]
         raise InputError(
-            f"{validation.origin}: the scan of '{validation.ids[copies[0]]}' is a copy of that of "
-            f"'{twin}' in {other.origin} ({len(copies)} such scans). Drop them from one file."
+            f"{validation.origin}: '{validation.ids[twins[0]]}' is a copy or replicate of '{twin}' "
+            f"in {other.origin} (all such: {some(dict.fromkeys(validation.ids[twins]))}). Drop "
+            "them from one file, or use a `split`. If they are other soils, set `trust: ids`."
         )

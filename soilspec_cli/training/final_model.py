@@ -6,12 +6,12 @@ from soilspec_cli.common.errors import blaming
 from soilspec_cli.common.progress import Progress
 from soilspec_cli.common.provenance import versions
 from soilspec_cli.config.schema import Run
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.datasets import Datasets
-from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.predictor.encoding import check_stored
 from soilspec_cli.predictor.fitted_model import FittedModel
-from soilspec_cli.predictor.novelty import Novelty
 from soilspec_cli.preprocess.preprocessing import Preprocessing
+from soilspec_cli.training.domains import domains_for
 from soilspec_cli.training.problem import Shared, pose
 from soilspec_cli.training.train import train
 
@@ -33,10 +33,7 @@ def final_model(
         with blaming(label):
             predictors.append(train(problem, [DRY, MOIST], fold).predictor)
             check_stored(predictors[-1], problem.scans.take(slice(3)))
-    # A calibration set that the model did not learn from does not make its scans familiar.
-    sources = {user.source for user in (run.correction, run.model, run.spiking) if user}
-    built_from = [fold.library.take(fold.library.in_condition(run.train_on))]
-    built_from += [scans for name, scans in fold.calibration.items() if name in sources]
+    domains = domains_for(problems[0], [DRY, MOIST])
     provenance = {
         "data": soils.kind,
         "settings": run.model_dump(mode="json", exclude={"datasets", "published"}),
@@ -44,6 +41,4 @@ def final_model(
         "inputs": [[Path(file).name, sha] for file, sha in hashes.items()],
         "versions": versions(),
     }
-    return FittedModel(
-        preprocessing, predictors, Novelty.fitted(built_from), run.test_on, provenance
-    )
+    return FittedModel(preprocessing, predictors, domains, run.test_on, provenance)

@@ -13,9 +13,9 @@ from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.config.schema import Recipe
 from soilspec_cli.correction.base import Correction
 from soilspec_cli.correction.registry import CORRECTIONS
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.pairs import Pairs
-from soilspec_cli.data.scans import DRY, MOIST
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import ANCHORS, Model, MoistPairs
 from soilspec_cli.models.moist_error import LEAST_SOILS
@@ -26,6 +26,7 @@ from soilspec_cli.predictor.predictor import Predictor, corrected
 from soilspec_cli.sampling.holdout import FOLDS, Kept
 
 MOST_PAIRS = 200
+FEWEST_VALUES = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Shared:
     """Work that targets and runs have in common."""
 
     corrections: LRUCache[str, Correction] = field(default_factory=lambda: LRUCache(24))
+    domains: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(12))
     fits: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(64))
 
 
@@ -63,9 +65,9 @@ class Problem:
         self.covariate_table = covariate_table(self.scans, self.covariates)
         if recipe.correction:
             soils.pairs(str(recipe.correction.source))
-        if self.takes.pairs and self.pairs is None:
+        if choice.source and self.pairs is None:
             raise InputError(
-                f"{soils.calibration[str(choice.source)].origin}: {choice.type} needs "
+                f"{soils.calibration[choice.source].origin}: {choice.type} needs "
                 f"{LEAST_SOILS} or more soils scanned both dry and moist. Add some, or choose "
                 "another model."
             )
@@ -86,6 +88,11 @@ class Problem:
     def _check_target(self, target: str, known: Array) -> None:
         if not len(known):
             self.scans.require(target)
+        if 0 < len(known) < FEWEST_VALUES:
+            raise InputError(
+                f"{self.scans.origin}: only {len(known)} training scans have a value of "
+                f"'{target}', and a model needs {FEWEST_VALUES} or more. Add soils."
+            )
         if len(np.unique(known)) < 2:
             found = f"is {known[0]:g} for every soil" if len(known) else "has no values"
             raise InputError(f"{self.scans.origin}: target '{target}' {found}. Choose another.")

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from soilspec_cli.common.arrays import Array, rmse
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.notes import collecting
+from soilspec_cli.common.scores import rmse
 from soilspec_cli.correction.base import Correction
-from soilspec_cli.data.scans import DRY
+from soilspec_cli.data.conditions import DRY
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import StandIn
 from soilspec_cli.models.moist_error import moist_errors

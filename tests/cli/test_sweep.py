@@ -113,7 +113,7 @@ def test_reading_and_projections_are_shared(project, monkeypatch):
 
 
 def test_a_lost_worker_is_a_message(project, monkeypatch):
-    monkeypatch.setattr("soilspec_cli.evaluation.sweep._work", lambda name, inputs: os._exit(1))
+    monkeypatch.setattr("soilspec_cli.evaluation.workers._work", lambda *given: os._exit(1))
     done = cli("sweep", project.config(grid={"seed": [1, 2]}), "--out", project.out, "--jobs", 2)
     assert done.exit_code == 1
     assert done.stderr.count("a worker was lost") == 2

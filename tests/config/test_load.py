@@ -41,7 +41,10 @@ def load(tmp_path):
         ),
         ("model: pls\nmodel: mbl", "line 6: 'model' is given twice .*line 5"),
         ("model: {type: pls, neighbours: 30}", "line 5: model.neighbours: no such setting"),
-        ("model: {type: mbl, components: 5}", "line 5: model: components and scale apply to"),
+        (
+            "model: {type: mbl, local: gp, components: 5}",
+            "line 5: model: components and scale apply to",
+        ),
         ("model: plss", "line 5: .* Did you mean 'pls'"),
         ("model: {type: pls, components: many}", "line 5: model.components: give a whole number"),
         ("model: {type: pls, components: {from: 9, to: 2}}", "line 5: .* from low to high"),

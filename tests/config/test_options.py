@@ -5,7 +5,7 @@ import pytest
 from soilspec_cli import fit_model
 from tests.project import EPO
 
-MBL = {"type": "mbl", "neighbours": 50}
+MBL = {"type": "mbl", "neighbours": 50, "local": "gp"}
 LASSO = {"type": "bayesian_lasso", "components": 4, "draws": 200}
 CASES = [
     ("model", {"type": "pls"}, {"components": 2, "cv": 3, "rule": "one_se", "transform": "sqrt"}),

@@ -85,14 +85,20 @@ def test_a_split_puts_no_soil_on_two_sides(project, by):
 
 def test_shared_ids_are_refused_with_both_ways_out(project):
     table = project.tables["validation"]
-    project.save("validation", table.assign(sample_id=table["sample_id"].str.replace("V", "L")))
+    table = table.assign(sample_id=table["sample_id"].str.replace("V", "L"))
+    project.save("validation", table.assign(soc=np.tile(project.tables["library"]["soc"][:20], 2)))
     with pytest.raises(InputError, match=r"20 validation soils .*L000.* Drop .*independent_ids"):
         project.run()
+    project.save("validation", table)
+    with pytest.raises(InputError, match=r"differs between files for L000.*independent_ids"):
+        project.run()
     assert len(project.run(datasets=project.datasets(independent_ids=True)).metrics) == 1
-    with pytest.raises(InputError, match="is a copy of"):
-        project.run(
-            datasets=project.datasets(validation="library", independent_ids=True), test_on="dry"
-        )
+    project.save("copy", project.tables["library"])
+    for file, message in (("copy", "is a copy or replicate of"), ("library", "are also in")):
+        with pytest.raises(InputError, match=message):
+            project.run(
+                datasets=project.datasets(validation=file, independent_ids=True), test_on="dry"
+            )
 
 
 def test_calibration_soils_in_the_library_are_held_out_of_it_for_intervals(project):
@@ -102,7 +108,8 @@ def test_calibration_soils_in_the_library_are_held_out_of_it_for_intervals(proje
     wet = dry.assign(condition="wet", **{"400": dry["400"] * 1.00001})
     project.save("library", dry)
     project.save("pairs", pd.concat([dry, wet]))
-    predictions = project.run(model={"type": "mbl", "neighbours": 20}).predictions
+    project.save("validation", project.tables["validation"][:20].assign(condition="wet"))
+    predictions = project.run(model={"type": "mbl", "neighbours": 20, "local": "gp"}).predictions
     assert (predictions["upper"] - predictions["lower"]).min() > 3
 
 

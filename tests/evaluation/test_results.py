@@ -7,7 +7,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.metrics import r2_score
 
 from soilspec_cli import InputError, run_experiment
-from soilspec_cli.evaluation.metrics import score
+from soilspec_cli.common.scores import score
 from tests.project import CHAINS, EPO, Project
 
 
@@ -82,7 +82,9 @@ def test_intervals_cover_moist_scans(tmp_path, chain, lab_values):
 def test_intervals_are_left_empty_where_nothing_can_calibrate_them(project):
     runs = [{"name": "dry", "test_on": "dry"}, {"name": "wet"}]
     result = project.run(datasets=project.datasets(pairs=None), runs=runs)
-    assert result.predictions.groupby("run")["lower"].count().to_dict() == {"dry": 20, "wet": 0}
+    dry, wet = (rows for _, rows in result.predictions.groupby("run"))
+    assert dry["lower"].notna().tolist() == (~dry["outside_library"]).tolist()
+    assert (dry["lower"].count(), wet["lower"].count()) == (20, 0)
     assert any(
         "wet, soc: Intervals for moist scans are left empty" in note for note in result.notes
     )

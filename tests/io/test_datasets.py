@@ -11,7 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.io.paths import input_files, refuse_overwriting
+from soilspec_cli.io.outputs import refuse_overwriting
+from soilspec_cli.io.paths import input_files
 from soilspec_cli.io.read import read_spectra, stream_spectra
 from soilspec_cli.io.tables import parquet, text
 from tests.io.asd_writer import write_asd
@@ -40,9 +41,10 @@ def test_folders_and_globs_give_sorted_scan_files(folder):
 
 
 def test_an_input_is_never_an_output(folder):
-    refuse_overwriting(folder / "new.csv", [folder, None])
+    table = save(folder / "scans.csv", SCANS)
+    refuse_overwriting(folder / "new.csv", [table, None], lambda _: False, force=False)
     with pytest.raises(InputError, match="also an input"):
-        refuse_overwriting(save(folder / "scans.csv", SCANS), [folder, None])
+        refuse_overwriting(table, [*input_files(folder), None], lambda _: True, force=True)
 
 
 def test_a_folder_with_a_pattern_a_lab_table_and_averaging(folder, caplog):
@@ -53,7 +55,10 @@ def test_a_folder_with_a_pattern_a_lab_table_and_averaging(folder, caplog):
     assert list(scans.meta["condition"]) == ["dry", "dry", "wet"]
     assert_allclose(scans.values, np.outer([1, 0.9, 0.5], SOIL))
     assert_array_equal(scans.numbers("soc"), [np.nan, 2.5, 2.5])
-    assert caplog.messages == [f"{lab} has no row for 1 of the scanned samples: 007."]
+    assert caplog.messages == [
+        f"{folder}: 1 of its files are of no known kind, and were not read: photo.jpg.",
+        f"{lab} has no row for 1 of the scanned samples: 007.",
+    ]
 
 
 def test_a_pattern_can_take_a_field_from_the_folder(tmp_path):

@@ -175,5 +175,5 @@ def test_a_two_column_file_is_one_scan_named_after_it(tmp_path, header, separato
 def test_bad_options_are_input_errors(read):
     with pytest.raises(InputError, match="Did you mean 'pattern'"):
         read(SCANS, patern="{sample_id}")
-    with pytest.raises(InputError, match="'reflectance', 'percent' or 'absorbance'"):
+    with pytest.raises(InputError, match="'percent', 'absorbance' or 'preprocessed'"):
         read(SCANS, "fraction")

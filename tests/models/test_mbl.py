@@ -8,7 +8,7 @@ from tests.made_up import soils
 
 SIZES = (50, 100, 150, 250)
 LOCAL = {
-    "gpr_none": ({}, 1e-6),
+    "gpr_none": ({"local": "gp"}, 1e-6),
     "gpr_predictors": ({"distance_predictors": True}, 1e-5),
     "pls10": ({"local": "pls"}, 1e-9),
     "pls10_scaled": ({"local": "pls", "scale": True}, 1e-9),
@@ -82,7 +82,7 @@ def test_shared_work_equals_a_plain_fit(distance_predictors, awkward):
         X[:, 0] = 1
     if awkward == "repeated scans":
         X[60:120] = X[:60]
-    model = MBL(30, distance_predictors, max_pcs=1 if awkward == "one component" else 10)
+    model = MBL(30, distance_predictors, "gp", max_pcs=1 if awkward == "one component" else 10)
     model.fit(X[:120], y[:120])
     expected = [[plain_gp(model, scan, k) for k in (30, 60, 110)] for scan in X[120:]]
     assert_allclose(model.explore(X[120:], (30, 60, 110))[0], expected, rtol=0, atol=1e-6)

@@ -41,7 +41,7 @@ def predict(model, *arguments):
     out = model.parent / "predicted.csv"
     done = cli("predict", model, *arguments, "--out", out)
     return done, pd.read_csv(
-        out, dtype={"sample_id": str}, keep_default_na=False
+        out, dtype={"sample_id": str}, keep_default_na=False, na_values=""
     ) if out.exists() else None
 
 
@@ -181,7 +181,8 @@ def test_a_model_of_real_soils_flags_a_white_panel_but_not_wet_soils(project, sh
         shared / "data/instrument-files" / name for name in ("101453MD01.asd", "v6sample00000.asd")
     ]
     soil, panel = predict(model, *files)[1].itertuples()
-    assert 0 <= soil.total_carbon_lower < soil.total_carbon_upper < 15
+    assert 0 <= soil.total_carbon < 15
+    assert np.isnan(soil.total_carbon_upper)  # a soil, but from another lab's instrument
     assert panel.outside_library
     found = predict(model, pairs["path"], "--unit", "absorbance")[1]
     wet = found[found["sample_id"].isin(held_out) & (found["condition"] == "wet")]

@@ -120,6 +120,12 @@ def test_nothing_crosses_a_gap():
 
 def test_smoothing_keeps_a_parabola_on_an_uneven_grid():
     grid = 1e7 / np.linspace(7400, 3900, 80)
+    result = process([("savgol", {"window": 7, "along": "nm"})], [(grid / 3000) ** 2], grid)
+    assert_allclose(result.values[0], (result.wavelengths / 3000) ** 2)
+
+
+def test_smoothing_keeps_a_parabola_on_a_grid_that_is_even_in_nothing():
+    grid = 500 + np.random.default_rng(0).uniform(7, 13, 80).cumsum()
     result = process([("savgol", {"window": 7})], [(grid / 3000) ** 2], grid)
     assert_allclose(result.values[0], (result.wavelengths / 3000) ** 2)
 

@@ -92,11 +92,11 @@ def test_findings_can_hold_fail_or_be_undecided(project):
     assert verdicts[0].value == pytest.approx(rmse["none"] / rmse["dry"])
 
 
-def test_repeats_give_a_mean_and_an_sd(project):
+def test_repeats_give_a_pooled_error_and_an_sd(project):
     result = project.run(split={"validation": 10, "repeats": 3}, published={"soc": {"rmse": 0.5}})
     table, rmse = results_table(result), result.metrics["rmse"]
     assert table.numbers.loc[0, ["RMSE", "RMSE SD", "Published RMSE"]].tolist() == pytest.approx(
-        [rmse.mean(), rmse.std(), 0.5]
+        [(rmse**2).mean() ** 0.5, rmse.std(), 0.5]
     )
     assert re.fullmatch(r"[\d.]+ ± [\d.]+", table.text["RMSE"][0])
     assert any("from other data" in note for note in table.notes)

@@ -8,22 +8,29 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
+from soilspec_cli.io.file_scans import WARNING, FileScans, damaged, detector_joins, one_scan
 
 HEADER_BYTES = 484
-# From byte 186: what was measured, first wavelength, step, number type, bands, detector joins.
-_HEADER = struct.Struct("<186x B 4x f f B 4x H 238x f f")
+# From byte 186: what was measured, first wavelength, step, number type, bands, alarms, joins.
+_HEADER = struct.Struct("<186x B 4x f f B 4x H 216x B 21x f f")
 # After the spectrum: whether a white reference was taken, two times, a description's length.
 _REFERENCE_HEADER = struct.Struct("<H 16x H")
 _NUMBER_TYPES = {0: "<f4", 2: "<f8"}
 _KINDS = {0: "raw counts", 2: "radiance", 4: "irradiance", 6: "transmittance", 8: "absorbance"}
 _REFLECTANCE = 1
+_ALARMS = (
+    "VNIR saturation",
+    "SWIR1 saturation",
+    "SWIR2 saturation",
+    "SWIR1 cooling",
+    "SWIR2 cooling",
+)
 
 
 def read_scan(file: Path, data: bytes) -> FileScans:
     if len(data) < HEADER_BYTES or not re.match(rb"ASD|as[2-8]", data):
         raise damaged(file, "it does not start with an ASD header of version 1 to 8")
-    kind, first, step, number_type, count, *joins = _HEADER.unpack_from(data)
+    kind, first, step, number_type, count, alarms, *joins = _HEADER.unpack_from(data)
     if number_type not in _NUMBER_TYPES or not (100 < first < 5000 and 0.01 < step < 100):
         raise damaged(file, "its header describes no spectrum")
     dtype = np.dtype(_NUMBER_TYPES[number_type])
@@ -37,19 +44,19 @@ def read_scan(file: Path, data: bytes) -> FileScans:
         has_reflectance, text_bytes = _REFERENCE_HEADER.unpack_from(data, start)
         if has_reflectance:
             white = _spectrum(file, data, start + _REFERENCE_HEADER.size + text_bytes, count, dtype)
-            with np.errstate(all="ignore"):
-                values = values / white
+            # A processed copy may hold the ratio, beside a reference that is still in counts.
+            if not (np.median(values) < 2 and np.median(white) > 1000 and file.suffix != ".asd"):
+                with np.errstate(all="ignore"):
+                    values = values / white
     if not has_reflectance:
         raise InputError(
             f"{file} holds {_KINDS.get(kind, 'a spectrum')} with no white reference, so it gives "
             "no reflectance. Scan again after taking a white reference, or leave the file out."
         )
     wavelengths = first + step * np.arange(count)
-    splices = {
-        f"splice{number}_nm": f"{join:g}" if first < join < first + step * count else ""
-        for number, join in enumerate(joins, 1)
-    }
-    return one_scan(file, wavelengths, values, "reflectance", **splices)
+    fields = detector_joins([nm if first < nm < first + step * count else None for nm in joins])
+    fields[WARNING] = " and ".join(name for bit, name in enumerate(_ALARMS) if alarms >> bit & 1)
+    return one_scan(file, wavelengths, values, "reflectance", **fields)
 
 
 def _spectrum(

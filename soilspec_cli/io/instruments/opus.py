@@ -15,6 +15,7 @@ from soilspec_cli.io.options import FileUnit
 
 # In diffuse reflectance, OPUS's 'absorbance' and 'log reflectance' are both log10 1/R.
 _UNITS: dict[str, FileUnit] = {"r": "reflectance", "a": "absorbance", "logr": "absorbance"}
+_UNITS |= {f"{key}_c": unit for key, unit in _UNITS.items()}  # the same, stored compactly
 MOST_BLOCKS = 500
 
 

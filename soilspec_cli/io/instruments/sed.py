@@ -8,7 +8,7 @@ from soilspec_cli.io.file_scans import FileScans, damaged, one_scan
 from soilspec_cli.io.instruments.keyed_text import number_columns, split_at_marker
 
 # The headers of reflectance, best first, and the value that each gives to a perfect white.
-_WHITE = {"Reflect. %": 100, "Reflect. [1.0]": 1, "Tgt./Ref. %": 100}
+_WHITE = {"Reflect. %": 100, "Reflect. [1.0]": 1, "Tgt./Ref. %": 100, "Tgt./Ref. [1.0]": 1}
 
 
 def read_scan(file: Path, data: bytes) -> FileScans:

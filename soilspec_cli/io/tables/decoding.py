@@ -17,7 +17,7 @@ from charset_normalizer import from_bytes
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.notes import log
 from soilspec_cli.io import limits
-from soilspec_cli.io.file_scans import damaged
+from soilspec_cli.io.file_scans import EXPORT, damaged
 
 SAMPLE_BYTES = 2**18
 # A few letters among many digits cannot tell one legacy code page from another.
@@ -40,8 +40,8 @@ def detect_encoding(file: Path) -> str:
     ).best()
     if match is None:
         raise InputError(
-            f"{file} is neither a known kind of scan file nor text in a usual encoding. "
-            "Save it as CSV UTF-8 or xlsx, or set `encoding`."
+            f"{file} is not a supported scan file, nor text in a usual encoding. {EXPORT} "
+            "If it is such a table already, set `encoding`."
         )
     if match.encoding == "cp1252":
         log.warning("%s is read as cp1252. If names look wrong, set `encoding`.", file)

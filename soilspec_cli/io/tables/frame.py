@@ -20,6 +20,7 @@ class FrameTable(Table):
         if any(names) or not pd.api.types.is_integer_dtype(frame.index):
             index = frame.index.to_frame(index=False).set_axis([n or "" for n in names], axis=1)
             index = index.loc[:, ~index.columns.isin(frame.columns)]
+            self.indexed = bool(index.shape[1])
             frame = pd.concat([index, frame.reset_index(drop=True)], axis=1)
         self.frame = frame.reset_index(drop=True)
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import pandas as pd
+
 from soilspec_cli.common.errors import InputError, some, suggest
 from soilspec_cli.data import bands, cells
 from soilspec_cli.io.tables.table import Table
@@ -15,6 +17,7 @@ _AXIS_TITLE = re.compile(
     r"(?:[\W_](?:\D|(?<=-)1)*)?",
     re.IGNORECASE,
 )
+_NUMBERS_SAMPLES = re.compile(r"(?<![a-z])(?:no|nr|id|code|lab|sample|plot|site)(?![a-z])", re.I)
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,19 @@ def scan_layout(table: Table) -> Layout | None:
     # The scans' names are the first full row, whose corner cell may be blank.
     full = (i for i in range(run) if filled[i] + (not _cell(head[i], column)) >= filled[run])
     header = next(full, run)
-    is_lab_table = run == header + 1 and is_id_header(_cell(head[header], column))
-    return None if is_lab_table else Layout(header, column)
+    title = _cell(head[header], column) if header < run else ""
+    is_lab_table = run == header + 1 and (is_id_header(title) or _NUMBERS_SAMPLES.search(title))
+    if is_lab_table or (title and not _smooth(head[run:], column)):
+        return None
+    return Layout(header, column)
+
+
+def _smooth(rows: list[list[str]], column: int) -> bool:
+    """Whether the other columns change little from row to row, as spectra do and lab values not."""
+    text = pd.DataFrame([row[column + 1 : column + 21] for row in rows], dtype=object)
+    values = text.apply(lambda c: pd.to_numeric(c.str.replace(",", "."), errors="coerce"))
+    roughness = (values.diff() ** 2).mean() / values.var()  # 2 for values in no order
+    return len(values) < 6 or not roughness.dropna().median() > 1
 
 
 def is_id_header(header: str) -> bool:

@@ -33,6 +33,7 @@ class Table:
     """A format gives `rows`, and overrides `pieces` if it has a faster way."""
 
     line = "row"  # what messages call a row
+    indexed = False  # whether the first column is an index, as pandas stores one
 
     def __init__(self, place: str, rows: Callable[[], Iterator[Row]], sheet: str = "") -> None:
         self.place = place

@@ -80,7 +80,7 @@ class Auto(Model):
 
     def fit(self, X: Any, y: Any, groups: Any = None, pairs: MoistPairs | None = None) -> Self:
         for_y = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
-        for_x = {"dtype": np.float64, "ensure_min_samples": FOLDS}
+        for_x = {"dtype": np.float64, "ensure_min_samples": 2}
         X, y = validate_data(self, with_text_headers(X), y, validate_separately=(for_x, for_y))
         if len(X) != len(y):
             raise InputError(f"X has {len(X)} rows and y has {len(y)}.")
@@ -201,10 +201,12 @@ class Auto(Model):
         return next(each for each, own in pairs if own == target and each.name == name)
 
     def methods(self) -> str:
-        return (
-            "The automatic model blended ridge regressions and Gaussian processes on "
-            "moisture-weighted spectra, by their errors on held-out library and calibration soils."
+        how = (
+            " on moisture-weighted spectra, by their errors on held-out library and paired soils"
+            if len(self.moist_held_out_)
+            else ", by their cross-validation errors"
         )
+        return f"The automatic model blended ridge regressions and Gaussian processes{how}."
 
     def shares(self, target: int = 0) -> dict[str, dict[str, float]]:
         """What was chosen: the blend's weight by transform, view, correction and model."""
@@ -215,7 +217,7 @@ class Auto(Model):
                 for aspect, name in {
                     "transform": self.transforms_[output].name,
                     "view": member.view,
-                    "GLSW alpha": f"{member.alpha:g}",
+                    **({"GLSW alpha": f"{member.alpha:g}"} if member.moist_shift.any() else {}),
                     "model": "ridge" if member.landmarks is None else "Gaussian process",
                 }.items():
                     found.setdefault(aspect, {}).setdefault(name, 0.0)

@@ -1,6 +1,7 @@
 """The Bayesian Lasso estimator."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from typing import Annotated, Any, ClassVar, Self
@@ -11,7 +12,7 @@ from scipy.special import ndtri
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.common.notes import log
+from soilspec_cli.common.notes import collecting, log
 from soilspec_cli.common.settings import Candidates, Whole, checked, counts_or
 from soilspec_cli.common.threads import blocks, thread_map
 from soilspec_cli.models import pls_kernel
@@ -60,7 +61,6 @@ class BayesianLasso(Model):
     takes = Takes(covariates=True)
     label = "PLS-BL"
     tolerance = 1e-3  # the sampler works in single precision, and rounding can change a draw
-    has_own_intervals = True
     stored_kinds: ClassVar = {"covariates": Covariates}
     stored = ("transform_", "covariates_", "x_mean_", "axes_", "y_mean_", "draws_", "noise_")
 
@@ -101,20 +101,21 @@ class BayesianLasso(Model):
         self.x_mean_, self.y_mean_, scale = X.mean(axis=0), float(z.mean()), z.std(ddof=1)
         standard = (z - self.y_mean_) / scale  # the posterior scales with y
         step: OnBands | OnScores
-        if checked(self).components == "bands":
+        if (settings := checked(self)).components == "bands":
             self.components_: int | str = "bands"
             sd = X.std(axis=0, ddof=1)
             self.axes_ = 1 / np.where(sd > 1e-12 * np.abs(X).max(), sd, np.inf)
             step = OnBands(self._design(X, covariates), standard, self.seed)
         else:
             soils = len(z) if groups is None else len(set(groups))
-            counts = checked(self).components or DEFAULT_COMPONENTS
-            pls = PLS(counts, _cv(soils), seed=self.seed).fit(X, z, groups=groups)
+            counts = settings.components or DEFAULT_COMPONENTS
+            with collecting() if self.components is None else nullcontext():  # none were asked for
+                pls = PLS(counts, _cv(soils), seed=self.seed).fit(X, z, groups=groups)
             self.components_ = count = max(1, pls.components_)
             self.axes_ = _unit_axes(pls.fit_, len(z))[:, :count]
             step = OnScores([(X - self.x_mean_) @ self.axes_], extra, standard, np.array([count]))
         sizes = np.array([extra.shape[1] + self.axes_.shape[-1]])
-        kept = list(sample(step, sizes, self.draws, self.seed))[self.burn_in :]
+        kept = list(sample(step, sizes, settings.draws, self.seed))[settings.burn_in :]
         beta, sigma2, lambda2 = (
             np.array(part, float)[..., 0, 0] for part in zip(*kept, strict=True)
         )
@@ -224,7 +225,9 @@ class BayesianLasso(Model):
         return super().settled().set_params(draws=min(self.draws, self.burn_in + QUICK_DRAWS))  # type: ignore[no-any-return]
 
     def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
-        counts = self.chosen().get("components", DEFAULT_COMPONENTS)
+        if self.components_ == "bands" or self.covariates_.levels:  # PLS cannot stand in for these
+            return super().held_out(X, y, groups, **given)
+        counts = int(self.components_)
         pls = PLS(
             counts, _cv(len(set(groups))), target_transform=self.target_transform, seed=self.seed
         )

@@ -18,8 +18,10 @@ from soilspec_cli.models.mbl.neighbourhood import Neighbourhood
 from soilspec_cli.models.transforms import TransformName
 from soilspec_cli.sampling.folds import row_groups
 
-DEFAULT_NEIGHBOURS = tuple(range(120, 811, 30))  # the Honghu paper's
+GP_NEIGHBOURS = tuple(range(120, 811, 30))  # the Honghu paper's
+PLS_NEIGHBOURS = (60, 100, 160, 240, 360, 500)
 DEFAULT_NOISE = 0.001
+MOST_CROSS_VALIDATED = 600  # library scans, where the local fit is a quick one
 DEFAULT_COMPONENTS = {"pls": (10,), "wapls": tuple(range(3, 16))}
 
 
@@ -28,12 +30,14 @@ class MBL(Model):
 
     Parameters
     ----------
-    neighbours : int or sequence of int, default 120 to 810 by 30
+    neighbours : int or sequence of int
+        By default 60 to 500, or 120 to 810 for "gp", as far as the library goes.
         Several values are compared by nearest-neighbour validation in `fit`; one is then fixed.
     distance_predictors : bool
         Add the distances among the neighbours to the local predictors.
     local : "gp", "pls" or "wapls"
-        A Gaussian process with linear covariance, PLS, or weighted-average PLS.
+        A Gaussian process with linear covariance, PLS, or weighted-average PLS. The last is the
+        default, unless `noise` or `distance_predictors` asks for the first.
     components : int or sequence of int
         For "pls" (default 10) and "wapls" (default 3 to 15).
     noise : float
@@ -42,6 +46,7 @@ class MBL(Model):
         For "pls" and "wapls": scale the bands in each neighbourhood. The GP always does.
     max_pcs, scale_pca : the most principal components to try, and whether to scale bands first.
     pcs : a fixed number of principal components, in place of the oPC search.
+    in_fold : whether `neighbours` was chosen on more scans, so that there may be too few for it.
 
     Attributes
     ----------
@@ -69,7 +74,7 @@ class MBL(Model):
         self,
         neighbours: Counts = None,
         distance_predictors: bool = False,
-        local: Literal["gp", "pls", "wapls"] = "gp",
+        local: Literal["gp", "pls", "wapls"] | None = None,
         components: Counts = None,
         noise: Positive | None = None,
         scale: bool = False,
@@ -78,6 +83,7 @@ class MBL(Model):
         *,
         target_transform: TransformName = "none",
         pcs: int | None = None,
+        in_fold: bool = False,
     ) -> None:
         self.neighbours = neighbours
         self.distance_predictors = distance_predictors
@@ -89,14 +95,16 @@ class MBL(Model):
         self.scale_pca = scale_pca
         self.target_transform = target_transform
         self.pcs = pcs
+        self.in_fold = in_fold
 
     @staticmethod
     def check_together(settings: Any) -> None:
-        if settings.local == "gp" and (settings.components or settings.scale):
+        local = _local(settings)
+        if local == "gp" and (settings.components or settings.scale):
             raise InputError("components and scale apply to local: pls or wapls, not to gp.")
-        if settings.local != "gp" and settings.noise:
-            raise InputError(f"noise applies to local: gp, not to {settings.local}.")
-        if settings.local == "pls" and len(settings.components or ()) > 1:
+        if local != "gp" and settings.noise:
+            raise InputError(f"noise applies to local: gp, not to {local}.")
+        if local == "pls" and len(settings.components or ()) > 1:
             raise InputError("local: pls takes one number of components; wapls takes a range.")
         if min(settings.neighbours or [3]) < 3 or min(settings.components or [1]) < 1:
             raise InputError("MBL needs at least 3 neighbours and 1 component.")
@@ -118,10 +126,12 @@ class MBL(Model):
         with sized_for(X):
             self._learn_distance(pool)
         why = f"the library has {len(y)} scans"
-        if asked:
+        if asked and not self.in_fold:
             self.candidates_ = cut_to_fit(asked, len(y), "model.neighbours", why)
+        elif asked or _local(self) != "gp":
+            self.candidates_ = tuple(sorted({min(k, len(y)) for k in asked or PLS_NEIGHBOURS}))
         else:
-            self.candidates_ = tuple(k for k in DEFAULT_NEIGHBOURS if k <= len(y)) or (len(y),)
+            self.candidates_ = tuple(k for k in GP_NEIGHBOURS if k <= len(y)) or (len(y),)
         self.neighbours_ = self.candidates_[0]
         if len(self.candidates_) > 1:
             if anchors is None:
@@ -135,9 +145,9 @@ class MBL(Model):
 
     def _learn_distance(self, pool: Any) -> None:
         basis = self.X_ if pool is None else np.vstack([self.X_, pool])
-        self.mean_, axes = whitening(basis, self.max_pcs, self.scale_pca)
-        if not axes.shape[1] or not self.soils_.any():
-            raise InputError("MBL needs at least two soils with different spectra. Add soils.")
+        self.mean_, axes = whitening(basis, checked(self).max_pcs, self.scale_pca)
+        if not axes.shape[1] or self.soils_.max() < 3:
+            raise InputError("MBL needs at least four soils with different spectra. Add soils.")
         if self.pcs is None:
             scores = (self.X_ - self.mean_) @ axes
             self.opc_rmsd_ = opc_curve(scores / scores.std(axis=0, ddof=1), self.y_, self.soils_)
@@ -160,7 +170,7 @@ class MBL(Model):
 
         `without` names, for each scan, a soil that may not be its neighbour.
         """
-        counts = checked(self).components or DEFAULT_COMPONENTS.get(self.local, ())
+        counts = checked(self).components or DEFAULT_COMPONENTS.get(_local(self), ())
 
         def work(row: int) -> Array:
             distances = self.distances(X[[row]])[0]
@@ -181,7 +191,7 @@ class MBL(Model):
                 np.repeat(np.minimum(sizes, len(rows)), len(validating)),
                 np.tile(validating, len(sizes)),
             )
-            if self.local == "gp":
+            if _local(self) == "gp":
                 predicted = local_gp(hood, self.noise or DEFAULT_NOISE, self.distance_predictors)
             else:
                 predicted = local_pls(hood, counts, self.scale, self.distance_predictors)
@@ -212,7 +222,7 @@ class MBL(Model):
 
     def methods(self) -> str:
         local = {"gp": "Gaussian process", "pls": "PLS", "wapls": "weighted-average PLS"}[
-            self.local
+            _local(self)
         ]
         tuned = ", their number chosen by nearest-neighbour validation"
         return (
@@ -222,10 +232,18 @@ class MBL(Model):
         )
 
     def settled(self) -> Self:
-        return super().settled().set_params(pcs=self.pcs_)  # type: ignore[no-any-return]
+        return super().settled().set_params(pcs=self.pcs_, in_fold=True)  # type: ignore[no-any-return]
 
     def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
         soils = row_groups(X, y, groups)
-        rows = evenly(soils, self.most_held_out)
+        rows = evenly(
+            soils, self.most_held_out if self.distance_predictors else MOST_CROSS_VALIDATED
+        )
         predicted = self._local_fits(X[rows], (self.neighbours_,), (False,), soils[rows])[1]
         return rows, self.transform_.inverse(predicted[:, 0])
+
+
+def _local(settings: Any) -> str:
+    """On small libraries the Gaussian process needs the distances as predictors, or more noise."""
+    asks_for_gp = settings.noise or settings.distance_predictors
+    return str(settings.local or ("gp" if asks_for_gp else "wapls"))

@@ -6,6 +6,7 @@ import pandas as pd
 from soilspec_cli.report.figures.canvas import COLOURS, Drawings, Drawn, label, legend, panels
 from soilspec_cli.report.records import Result
 from soilspec_cli.report.statistics import optional_numbers
+from soilspec_cli.report.tables import r2_column
 
 MOST_RUNS = 12
 MOST_POINTS = 3_000
@@ -18,6 +19,7 @@ def _first_repeat(table: pd.DataFrame, target: str) -> pd.DataFrame:
 
 def observed_predicted(result: Result, target: str) -> Drawings:
     unit = result.experiment.output.unit_of(target)
+    r2 = r2_column(result.experiment.output.table)
     scores = _first_repeat(result.metrics, target)[:MOST_RUNS]
     points = _first_repeat(result.predictions, target).dropna(subset="observed")
     columns = 2 if len(scores) in (1, 2, 4) else 3
@@ -32,7 +34,7 @@ def observed_predicted(result: Result, target: str) -> Drawings:
         ax.plot(x, y, "o", ms=2.8, mew=0, alpha=0.6, color=COLOURS[0])
         ax.plot(ends, ends, color="black", ls="-", lw=0.7, label="1:1")
         ax.plot(np.sort(x)[[0, -1]], fitted, color=COLOURS[1], ls="--", label="fitted line")
-        title = f"{score['run']}\nRMSE {score['rmse']:.3g}, R² {score['r2']:.2f}"
+        title = f"{score['run']}\nRMSE {score['rmse']:.3g}, R² {score[r2]:.2f}"
         label(ax, title, f"Observed {target} ({unit})", f"Predicted ({unit})")
     legend(figure, axes, 2)
     yield Drawn(

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from matplotlib import colormaps
 
-from soilspec_cli.data.scans import DRY, MOIST, Scans
+from soilspec_cli.data.conditions import DRY, MOIST
+from soilspec_cli.data.scans import Scans
 from soilspec_cli.preprocess.continuum import ContinuumRemoval
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
@@ -43,6 +44,8 @@ def moisture(soils: Mapping[str, Scans]) -> Drawings:
 
 
 def mean_spectra(sets: dict[str, list[MeanSpectrum]]) -> Drawings:
+    if not sets:
+        return
     figure, axes = panels(2 * len(sets))
     for (name, means), raw, removed in zip(sets.items(), axes[::2], axes[1::2], strict=True):
         for rank, each in enumerate(sorted(means, key=lambda each: -each.values.mean())):
