@@ -7,7 +7,7 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.instrument import ASD
 from soilspec_cli.simulate.moisture import field_reflectance, moist_reflectance
 from soilspec_cli.simulate.optics import absorption_over_scattering, reflectance
-from soilspec_cli.simulate.soils import as_scanned, draw_traits, regional_scores
+from soilspec_cli.simulate.soils import Variety, as_scanned, draw_traits, regional_scores
 from soilspec_cli.simulate.summary import Summary, match_summary
 
 SIZES = {"A": 1566, "B": 120, "C": 70, "D": 60}
@@ -22,6 +22,10 @@ FIELD_MOISTURE = {"C": Summary(11.43, 36.48, 22.51, 5.5), "D": Summary(12.44, 39
 REWETTED_MEANS = (32.61, 29.05, 25.45, 21.58, 16.91, 11.83, 6.87, 2.56)
 WETTEST = Summary(26.0, 40.71, REWETTED_MEANS[0], 2.8)  # the minimum and SD are assumed
 PROVINCES = 14
+VARIETY = Variety(minerals=0.9, humus=0.5, regional_share=0.6, subsampling=0.05)
+# A river's alluvium is a blend of its whole catchment, so the plain's soils are nearer to each
+# other, and to the typical soil, than the library's are.
+PLAIN_NARROWING = 0.3
 
 
 def simulate_honghu(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
@@ -39,17 +43,18 @@ def _draw_soils(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     dataset = np.repeat(list(SIZES), list(SIZES.values()))
     # B, C and D come from one plain, which lies in one of the library's provinces.
     province = np.where(dataset == "A", rng.integers(PROVINCES, size=len(dataset)), 0)
-    fineness = regional_scores(rng, province, 0.4)
+    narrowing = np.where(dataset == "A", 1, PLAIN_NARROWING)
+    fineness = narrowing * regional_scores(rng, province, 0.4)
     carbon = 0.3 * fineness + regional_scores(rng, province, 0.3)
     clay = match_summary(fineness, Summary(4, 68, 26, 11))
     sand = (100 - clay) * rng.beta(4, 6, len(clay))
-    everywhere = draw_traits(rng, province).assign(clay=clay, sand=sand)
+    everywhere = draw_traits(rng, province, VARIETY, narrowing).assign(clay=clay, sand=sand)
 
     soils = {}
     for name, size in SIZES.items():
         lab = pd.DataFrame({"soc": match_summary(carbon[dataset == name], SOC[name]).round(2)})
         traits = everywhere[dataset == name].reset_index(drop=True)
-        soils[name] = traits.join(as_scanned(rng, lab)).assign(
+        soils[name] = traits.join(as_scanned(rng, lab, VARIETY)).assign(
             sample_id=[f"SIM-{name}{number:04d}" for number in range(1, size + 1)],
             lab_soc=lab["soc"],
         )

@@ -6,7 +6,9 @@ from scipy.special import expit
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.simulate.soils import trait
+from soilspec_cli.simulate.water import water_absorption
 
+RESIDUAL_FILM_CM = 1e-4
 SURFACE_REFLECTANCE = 0.035  # light that the grain faces return before any is absorbed
 
 # Gaussian bands: (centre in nm, SD in nm, K/S at the centre for a typical amount).
@@ -59,12 +61,15 @@ def absorption_over_scattering(soils: pd.DataFrame, nm: Array) -> Array:
     absorption = _humus(soils, nm) + _iron(soils, nm) + _clays(soils, nm)
     absorption += trait(soils, "opaque_minerals") * (0.015 + trait(soils, "clay") / 700)
     for name, bands in ACCESSORY_BANDS.items():
-        absorption += trait(soils, name) * _band_sum(nm, bands)
+        absorption += trait(soils, name) * band_sum(nm, bands)
+    absorption += RESIDUAL_FILM_CM * trait(soils, "residual_water") * water_absorption(nm)
     # Coarse grains scatter less; so does clay, which stays in crumbs after sieving.
     grain = trait(soils, "grain_size") * (
         0.7 + trait(soils, "sand") / 250 + trait(soils, "clay") / 120
     )
-    ratio: Array = absorption * grain * (nm / 1000) ** trait(soils, "scattering_slope")
+    # Fine grains scatter short wavelengths most, and sand all alike.
+    slope = trait(soils, "scattering_slope") + 0.15 - trait(soils, "sand") / 260
+    ratio: Array = absorption * grain * (nm / 1000) ** slope
     return ratio
 
 
@@ -74,7 +79,7 @@ def reflectance(ratio: Array) -> Array:
     return SURFACE_REFLECTANCE + (1 - SURFACE_REFLECTANCE) * body
 
 
-def _band_sum(nm: Array, bands: Bands, widening: Array | float = 1.0) -> Array:
+def band_sum(nm: Array, bands: Bands, widening: Array | float = 1.0) -> Array:
     total: Array = np.sum(
         [k * np.exp(-0.5 * ((nm - centre) / (sd * widening)) ** 2) for centre, sd, k in bands],
         axis=0,
@@ -88,7 +93,7 @@ def _humus(soils: pd.DataFrame, nm: Array) -> Array:
     coating = soc**0.9 * trait(soils, "humus_darkness") * (0.8 + trait(soils, "sand") / 150)
     decay = (nm - 600) / trait(soils, "humus_reach")
     colour = 0.3 * np.exp(-decay / 150) + 0.27 * np.exp(-decay / 430)
-    residue = soc * trait(soils, "plant_residue") * _band_sum(nm, ORGANIC_BANDS)
+    residue = soc * trait(soils, "plant_residue") * band_sum(nm, ORGANIC_BANDS)
     absorption: Array = coating * colour + residue
     return absorption
 
@@ -98,19 +103,19 @@ def _iron(soils: pd.DataFrame, nm: Array) -> Array:
     # Charge transfer from oxygen to iron: an ultraviolet edge with a long tail.
     absorption = trait(soils, "goethite") * 0.5 * expit((430 - shifted) / 130)
     for name, bands in IRON_BANDS.items():
-        absorption += trait(soils, name) * _band_sum(shifted, bands)
+        absorption += trait(soils, name) * band_sum(shifted, bands)
     in_fine_fraction: Array = absorption * (0.5 + trait(soils, "clay") / 50)
     return in_fine_fraction
 
 
 def _clays(soils: pd.DataFrame, nm: Array) -> Array:
     shifted = nm / trait(soils, "clay_band_position")
-    clay = trait(soils, "clay") / 100
+    clay = trait(soils, "clay") * trait(soils, "clay_activity") / 100
     total = sum(trait(soils, name) for name in CLAY_BANDS)
     # Smectite's interlayers hold most of the water that air-drying leaves behind.
     water = trait(soils, "bound_water") * (0.1 + clay * (2 + 4 * trait(soils, "smectite") / total))
-    absorption: Array = water * _band_sum(nm, BOUND_WATER_BANDS)
+    absorption: Array = water * band_sum(nm, BOUND_WATER_BANDS)
     for name, bands in CLAY_BANDS.items():
         amount = 2.6 * clay * trait(soils, name) / total
-        absorption += amount * _band_sum(shifted, bands, trait(soils, "clay_band_width"))
+        absorption += amount * band_sum(shifted, bands, trait(soils, "clay_band_width"))
     return absorption

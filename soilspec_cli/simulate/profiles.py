@@ -69,7 +69,7 @@ def draw_horizons(rng: np.random.Generator) -> pd.DataFrame:
             "top_cm": layout["top_cm"],
             "bottom_cm": layout["bottom_cm"],
             "soc": match_summary(humus, SOC).round(2),
-            "tn": match_summary(humus + variation(0.35), NITROGEN).round(3),
+            "tn": match_summary(humus + variation(0.1), NITROGEN).round(3),
             "clay": clay,
             "silt": (100 - sand - clay).round(1),
             "sand": sand,

@@ -8,19 +8,25 @@ from soilspec_cli.simulate.instrument import P4000
 from soilspec_cli.simulate.moisture import field_reflectance
 from soilspec_cli.simulate.optics import absorption_over_scattering, reflectance
 from soilspec_cli.simulate.profiles import draw_horizons
-from soilspec_cli.simulate.soils import as_scanned, draw_traits
+from soilspec_cli.simulate.soils import Variety, as_scanned, draw_traits
 
 STEP_MEAN_CM, STEP_SD_CM = 4.0, 1.3
 SHALLOWEST_PUSH_CM = 90
+# The probe's window presses the soil flat, and squeezes most of the water out of its face.
+SHADED, WATER_LEFT = 0.005, 0.37
+# Loess, till and alluvium of two neighbouring states, under the same few crops.
+VARIETY = Variety(minerals=0.45, humus=0.5, regional_share=0.7, subsampling=0.05)
 
 
 def simulate_veris(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     """The horizon table and the two scan tables, in absorbance, keyed by file name."""
     horizons = draw_horizons(rng)
-    traits = draw_traits(rng, pd.factorize(horizons["field"])[0])
-    soils = traits.join(as_scanned(rng, horizons[["soc", "clay", "sand"]]))
+    traits = draw_traits(rng, pd.factorize(horizons["field"])[0], VARIETY)
+    soils = traits.join(as_scanned(rng, horizons[["soc", "clay", "sand"]], VARIETY))
     ratio = absorption_over_scattering(soils, P4000.nm)
-    in_situ = field_reflectance(rng, soils, ratio, horizons["moisture"].to_numpy(), P4000.nm)
+    in_situ = field_reflectance(
+        rng, soils, ratio, WATER_LEFT * horizons["moisture"].to_numpy(), P4000.nm, SHADED
+    )
     pushes = [_push_probe(rng, profile, in_situ) for _, profile in horizons.groupby("profile")]
     labels, spectra = zip(*pushes, strict=True)
     return {
