@@ -8,7 +8,7 @@ SWEEP ?= configs/honghu_sweep.yaml
 GEEVES := data/geeves/pairs.csv.gz
 GEEVES_FROM := $(if $(SOILSPEC_TEST_DATA),--from "$(SOILSPEC_TEST_DATA)/data/geeves/upstream")
 
-.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest trust schema clean
+.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest findings trust schema clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
@@ -41,6 +41,9 @@ check: $(VENV)/installed $(GEEVES) ## Compare every config with its pinned metri
 
 accuracy: $(VENV)/installed $(GEEVES) ## Compare `auto` with the papers' models on real soils
 	$(BIN)/python -m benchmarks.accuracy $(ARGS)
+
+findings: $(VENV)/installed $(GEEVES) ## Judge the papers' findings on five simulator seeds, and on real soils
+	$(BIN)/python -m benchmarks.stand_ins
 
 trust: $(VENV)/installed ## Measure intervals, flags and defaults on the soils in SOILSPEC_TEST_DATA
 	$(BIN)/python -m benchmarks.trust $(ARGS)

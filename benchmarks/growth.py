@@ -21,7 +21,7 @@ RUNS = {
     "DS + PLS": {"model": "pls", "correction": {"type": "ds", "source": "field"}},
     "GLSW + MBL": {"model": "mbl", "correction": {"type": "glsw", "source": "field"}},
     "spiked PLS": {"model": "pls", "spiking": {"source": "field", "weight": 5}},
-    "weighted-average local PLS": {"model": {"type": "mbl", "local": "wapls"}},
+    "MBL with a local GP": {"model": {"type": "mbl", "local": "gp"}},
     "Lasso": {"model": "bayesian_lasso"},
     "Lasso on the bands": {"model": {"type": "bayesian_lasso", "components": "bands"}},
 }

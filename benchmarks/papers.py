@@ -58,7 +58,7 @@ def mbl(scratch: Path) -> Rows:
     trial = _first_trial("honghu_dry_pls")
     X, y, new = trial.problem.scans.values, trial.problem.Y[:, 0], trial.tested.values
     for usage, target in (("none", 50), ("predictors", 12)):
-        model = MBL(SIZES[0], distance_predictors=usage == "predictors")
+        model = MBL(SIZES[0], local="gp", distance_predictors=usage == "predictors")
         seconds, found = best_of(lambda m=model: m.fit(X, y, pool=new).explore(new, SIZES))
         peer = agreeing(
             in_r("resemble", f"mbl_{usage}", X=X, y=y, new=new), found[0][:, -1], atol=1e-4

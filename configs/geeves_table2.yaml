@@ -1,6 +1,8 @@
 # The Honghu paper's Table 2 on real soils. Run `soilspec fetch geeves` first.
 # There is one calibration set, rewetted in the lab, so there are no P2 rows.
-about: "Real soils: Geeves et al. (1994), with rewetted scans by Minasny et al. (2011)."
+about: >-
+  Real soils: Geeves et al. (1994), with rewetted scans by Minasny et al. (2011). The validation
+  soils' dry scans differ systematically from the library's, which biases even the dry rows.
 datasets:
   library: {path: ../data/geeves/library.csv.gz, unit: reflectance}
   calibration:

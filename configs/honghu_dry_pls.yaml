@@ -19,3 +19,4 @@ preprocessing:
 model: {type: pls, components: {from: 1, to: 40}, cv: loo}
 train_on: dry
 test_on: dry
+simulator_input: true

@@ -4,9 +4,11 @@ extends: honghu_none_pls.yaml
 table: honghu
 runs:
   - name: pls_dry
+    simulator_input: true
     test_on: dry
     published: {soc: {components: 26, r2: 0.69, rmse: 0.1638, rpiq: 2.7, bias: 0}}
   - name: pls_none
+    simulator_input: true
     published: {soc: {components: 31, r2: 0.02, rmse: 1.0268, rpiq: 0.43, bias: 0.8884}}
   - name: pls_p1
     correction: {type: epo, source: rewetted, dimensions: wilks}

@@ -8,6 +8,7 @@ table: veris
 model: {type: pls, components: {from: 1, to: 50}, cv: 10, rule: one_se}
 runs:
   - name: pls_dry
+    simulator_input: true
     test_on: dry
     published:
       soc: {components: 14, epo_dimensions: 0, rmse: 0.188, r2: 0.82, bias: 0.01, slope: 0.86}
@@ -16,6 +17,7 @@ runs:
       silt: {components: 14, epo_dimensions: 0, rmse: 11.214, r2: 0.68, bias: 0.30, slope: 0.69}
       sand: {components: 18, epo_dimensions: 0, rmse: 13.081, r2: 0.77, bias: -0.08, slope: 0.85}
   - name: pls_none
+    simulator_input: true
     published:
       soc: {components: 14, epo_dimensions: 0, rmse: 0.960, r2: 0.23, bias: 0.52, slope: 1.00}
       tn: {components: 14, epo_dimensions: 0, rmse: 0.068, r2: 0.20, bias: 0.02, slope: 0.81}

@@ -76,6 +76,7 @@ def _extended(written: Section, folder: Path, depth: int) -> Section:
         )
     base = _extended(read_yaml(folder / parent), (folder / parent).parent, depth - 1)
     base.pop("name", None)  # or two configs would write to one folder
+    base.pop("simulator_input", None)  # which is true of that run alone
     return base.overlaid(tree)
 
 

@@ -114,6 +114,7 @@ class Run(Recipe):
     preprocessing: Annotated[list[StepChoice], BeforeValidator(as_list)] = []
     split: Split | None = None
     published: dict[str, dict[Published, float]] = {}
+    simulator_input: bool = False
 
     @property
     def splitter(self) -> Splitter:

@@ -20,7 +20,7 @@ class EPO(Correction):
     Parameters
     ----------
     dimensions : "wilks" or int
-        How many directions to remove; "wilks" takes the first local maximum of Λ in 1 to 10.
+        How many directions to remove; "wilks" takes the largest Λ in 1 to 10.
         In a config it may be a range, which the experiment searches.
     dry, moist : arrays of shape (moist scans, bands)
     soils : array of shape (moist scans,), optional
@@ -68,9 +68,9 @@ class EPO(Correction):
         soils = (
             self.soils if self.soils is not None else np.unique(dry, axis=0, return_inverse=True)[1]
         )
-        self.wilks_ = wilks_lambda(dry, moist, codes(soils), self.axes_[: WILKS_MOST + 1])
+        self.wilks_ = wilks_lambda(dry, moist, codes(soils), self.axes_[:WILKS_MOST])
         if settings.dimensions in ("wilks", None):
-            self._remove(_first_peak(self.wilks_))
+            self._remove(_largest(self.wilks_))
         elif len(settings.dimensions) == 1:
             self._remove(settings.dimensions[0])
         else:
@@ -150,6 +150,6 @@ def wilks_lambda(dry: Array, moist: Array, soils: Array, axes: Array) -> Array:
     return ratio
 
 
-def _first_peak(curve: Array) -> int:
-    last = min(WILKS_MOST, len(curve) - 1)
-    return next((g for g in range(1, last) if curve[g] >= curve[g + 1]), last)
+def _largest(curve: Array) -> int:
+    """The curve can dip early and rise again, so its first peak may be far too few dimensions."""
+    return 1 + int(np.argmax(curve[1:])) if len(curve) > 1 else 0

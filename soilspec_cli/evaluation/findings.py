@@ -31,11 +31,9 @@ def judge(result: Result, fits: Sequence[tuple[Trial, Trained]]) -> list[Verdict
                 else _lower_error(result, finding, target)
             )
             low, high = np.nanpercentile(values[1:], [2.5, 97.5])
-            verdicts.append(
-                Verdict(
-                    finding.claim, target, measure, values[0], low, high, needed, len(values) - 1
-                )
-            )
+            built_in = result.built_in.issuperset(finding.runs)
+            found = values[0], low, high, needed, len(values) - 1
+            verdicts.append(Verdict(finding.claim, target, measure, *found, built_in))
     return verdicts
 
 

@@ -14,6 +14,7 @@ from soilspec_cli.config.schema import Experiment, Run
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.datasets.store import Store
 from soilspec_cli.evaluation import metrics
+from soilspec_cli.evaluation.baselines import baselines
 from soilspec_cli.evaluation.exhibits import exhibits, fit_records
 from soilspec_cli.evaluation.inputs import Inputs, read_inputs
 from soilspec_cli.evaluation.trial import Trial
@@ -36,6 +37,9 @@ def run_whole(
     if out is not None:
         check_replaceable(out, [*inputs.hashes, experiment.path], force)
     result = execute(inputs, Shared(), progress=progress)
+    if out is not None or result.exhibits:
+        progress("baselines", 0, None)
+        result = replace(result, baselines=baselines(inputs))
     for note in result.notes:
         log.warning(note)
     if out is not None:

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from soilspec_cli.common.errors import some
 from soilspec_cli.io.write import write_csv
+from soilspec_cli.report.comparison import comparison_table
 from soilspec_cli.report.figures.render import draw_figures
 from soilspec_cli.report.methods import SOURCES, methods
 from soilspec_cli.report.records import Exhibits, Result
@@ -29,6 +30,7 @@ def write_report(result: Result, exhibits: Exhibits, table: ResultsTable, folder
     page = templates.get_template("page.html").render(
         result=result,
         table=table,
+        comparison=comparison_table(result),
         files=some(files, MOST_FILES),
         verdicts=exhibits.verdicts,
         statistics=described.map(

@@ -12,6 +12,7 @@ from soilspec_cli.data.scans import Scans
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import Posterior
 
+NO_CORRECTION, DRY_SCANS = "No correction", "On dry scans"  # the baselines
 # The columns of the metrics.
 KEYS = ["run", "target", "repeat"]
 CHOICES = ["components", "neighbours", "epo_dimensions"]
@@ -72,11 +73,12 @@ class Verdict:
     high: float
     needed: float
     resamples: int
+    built_in: bool  # whether it rests only on runs that the simulator was set to
 
     @property
     def outcome(self) -> str:
         if self.low > self.needed:
-            return "holds"
+            return "built in" if self.built_in else "holds"
         return "does not hold" if self.high < self.needed else "too close to tell"
 
 
@@ -102,6 +104,7 @@ class Result:
     notes : what is worth knowing, as it was logged
     inputs : the SHA-256 of each file that was read
     fits : a record for each run and target
+    baselines : for a lone corrected run, the RMSE with no correction and on dry scans
 
     Examples
     --------
@@ -117,6 +120,7 @@ class Result:
     inputs: dict[str, str]
     fits: dict[tuple[str, str], FitRecord] = field(default_factory=dict)
     exhibits: Exhibits | None = None
+    baselines: pd.DataFrame | None = None
 
     @property
     def data(self) -> str:
@@ -126,3 +130,8 @@ class Result:
     @property
     def simulated(self) -> bool:
         return self.data == SIMULATED
+
+    @property
+    def built_in(self) -> set[str]:
+        """The runs whose figures the simulator was set to. On measured data there are none."""
+        return {run.name for run in self.experiment.runs if run.simulator_input and self.simulated}

@@ -13,7 +13,11 @@ from soilspec_cli.models.registry import MODELS
 from soilspec_cli.report.pooling import pooled
 from soilspec_cli.report.records import CHOICES, SCORES, Result
 
-MADE_UP = "Computed on simulated soils: these figures say nothing about real ones."
+MADE_UP = (
+    "Computed on simulated soils, which were set to the papers' uncorrected PLS errors: these "
+    "figures say nothing about real ones."
+)
+INPUT = "†: an input of the simulator, not an outcome."
 PUBLISHED = "Published: the paper's own figures, from other data. They were not computed here."
 HONEST = (
     "Settings were chosen on the test set, which flatters; 'Honest' is the RMSE if they are not."
@@ -115,9 +119,13 @@ def results_table(result: Result) -> ResultsTable:
             numbers[published[header]] = rows[column]
             text[published[header]] = ["" if np.isnan(v) else f"{v:g}" for v in rows[column]]
     numbers["Data"] = result.data
+    if (built_in := rows["run"].isin(result.built_in)).any():
+        text.loc[built_in, layout[labels[-1]]] += " †"
+        numbers["Simulator input"] = built_in
     repeats = max(run.repeats for run in experiment.runs)
     wanted = [
         (MADE_UP, result.simulated),
+        (INPUT, bool(result.built_in)),
         (experiment.output.about, bool(experiment.output.about)),
         (
             f"Scores pool {repeats} splits; ± is the SD between them.",

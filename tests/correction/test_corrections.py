@@ -69,3 +69,13 @@ def test_a_correction_in_a_pipeline_rescues_a_dry_model(correction):
         for model in (corrected, PLS(6))
     ]
     assert errors[0] < errors[1] / 3
+
+
+def test_wilks_takes_the_largest_value_and_not_the_first_peak():
+    # Moisture moves bands 0 to 2, less and less. Band 1 also tells soils apart, so Λ dips there.
+    random = np.random.default_rng(0)
+    dry = random.normal(size=(200, 6)) * [0.1, 30, 0.1, 1, 1, 1]
+    moist = dry + random.normal(size=(200, 6)) * [20, 5, 3, 0.01, 0.01, 0.01]
+    epo = EPO(dry=dry, moist=moist).fit(dry)
+    assert epo.wilks_[0] < epo.wilks_[1] > epo.wilks_[2]
+    assert epo.dimensions_ == 1 + np.argmax(epo.wilks_[1:]) >= 3

@@ -12,7 +12,7 @@ from soilspec_cli import run_experiment
 from soilspec_cli.report.figures.canvas import STYLE
 from soilspec_cli.report.figures.render import drawings
 from soilspec_cli.report.tables import results_table
-from tests.project import CHAINS, EPO
+from tests.project import CHAINS, EPO, cli
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 IDS = ["<script>", "007", "1e3", "NA", "Ü-12/b", "=A1", "<b>"]
@@ -155,3 +155,42 @@ def test_every_chain_draws_legibly_under_a_long_name(project, chain):
         **CHAINS[chain], report=True, name="a run with a rather long and tiresome name " * 2
     )
     assert "observed_predicted_soc" in assert_legible(result)
+
+
+@pytest.mark.parametrize("chain", ["pls", "spiked"])
+def test_a_lone_corrected_run_stands_beside_its_baselines(project, chain):
+    split = {"validation": 10, "repeats": 2}
+    config = project.config(**CHAINS[chain], split=split, report=True)
+    shown = cli("run", config, "--out", project.out).stdout.split("For comparison")[1]
+    page = (project.out / "report.html").read_text("utf-8").split("For comparison")[1]
+    for test_on in ("moist", "dry"):
+        expected = results_table(project.run(split=split, test_on=test_on)).text["RMSE"][0]
+        assert expected.split()[0] in shown
+        assert f">{expected.split()[0]}<" in page
+    assert pd.read_csv(project.out / "metrics.csv")["run"].tolist() == ["test"] * 2
+
+
+def test_baselines_are_those_that_the_data_allows(project):
+    project.save("validation", project.tables["validation"][20:])
+    found = project.run(**CHAINS["auto"], report=True).baselines
+    plain = project.run(model="auto", datasets=project.datasets(pairs=None), report=True)
+    assert found.to_dict("list") == {"No correction": [pytest.approx(plain.metrics["rmse"][0])]}
+    assert plain.baselines is None
+
+
+def test_what_the_simulator_was_set_to_is_marked_only_on_simulated_soils(project):
+    runs = [
+        {"name": "dry", "test_on": "dry", "simulator_input": True},
+        {"name": "none", "simulator_input": True},
+        {"name": "epo", "correction": EPO},
+    ]
+    findings = [{"claim": name, "better": name, "than": "none"} for name in ("dry", "epo")]
+    library = project.tables["library"]
+    for prefix, outcome, mark in (("L", "holds", ""), ("SIM-A0", "built in", " †")):
+        project.save(
+            "library", library.assign(sample_id=library["sample_id"].str.replace("L", prefix))
+        )
+        result = project.run(runs=runs, findings=findings, report=True)
+        assert [verdict.outcome for verdict in result.exhibits.verdicts] == [outcome, "holds"]
+        assert results_table(result).text["Run"].tolist() == ["dry", "none", "epo"]
+        assert results_table(result).text["Target"].tolist() == [f"soc{mark}", f"soc{mark}", "soc"]
