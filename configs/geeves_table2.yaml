@@ -30,6 +30,7 @@ runs:
     test_on: dry
   - {name: mbl_none, model: *mbl}
   - {name: mbl_p1, model: *mbl, correction: *p1}
+  - {name: auto, model: {type: auto, source: rewetted}}  # ours, for comparison
 findings:
   - {claim: Moisture ruins a dry PLS model, better: pls_dry, than: pls_none, times: 1.5}
   - {claim: Moisture ruins a dry MBL model, better: mbl_dry, than: mbl_none, times: 1.5}

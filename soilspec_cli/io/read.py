@@ -69,7 +69,7 @@ def read_apart(paths: Paths, options: ReadOptions) -> dict[str, Scans]:
         return {str(table.resolve()): read_all(paths, options, _raise)}
     by_source: dict[str, list[Scans]] = {}
     for batch in _batches(paths, options, _raise):
-        several = len(batch) > 1 and Path(batch.origin).is_file()
+        several = batch.origin in by_source or (len(batch) > 1 and Path(batch.origin).is_file())
         by_source.setdefault(batch.origin if several else some(as_list(paths), 3), []).append(batch)
     parts = [_finish(_joined(merge_runs(b), name), options) for name, b in by_source.items()]
     whole, ends = on_one_grid(parts), np.cumsum([len(part) for part in parts])

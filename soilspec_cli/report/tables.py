@@ -171,7 +171,7 @@ def _labels(run: Run) -> dict[str, str]:
     technique = (model.label or run.model.type.upper()) + ("-C" if run.model.covariates else "")
     correction = CORRECTIONS[run.correction.type].label if run.correction else ""
     star = "*" if correction else ""  # the paper's mark for a transformed dataset
-    uncorrected = "–" if run.test_on == DRY or model.takes.pairs else "none"
+    uncorrected = "–" if run.test_on == DRY else "its own" if model.takes.pairs else "none"
     return {
         "technique": technique,
         "chain": f"{correction}-{technique}" if correction else technique,

@@ -11,7 +11,6 @@ from soilspec_cli import InputError, fit_model, load_model, read_spectra, save_m
 from tests.io.asd_writer import write_asd
 from tests.project import CHAINS, Project, cli
 
-FIXTURES = Path(__file__).parent / "format1"
 ANSWERS = ["soc", "soc_lower", "soc_upper"]
 FINE = np.arange(350.0, 2501)
 STEPS = [
@@ -90,12 +89,15 @@ def test_covariates_are_saved_and_asked_for(project):
     assert done.stderr.count("no column 'kind'") == 1
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("chain", CHAINS)
-def test_models_of_format_1_still_open(chain):
+def test_models_of_every_format_still_open(chain, version, tmp_path):
     """These files must never be made again: they stand for the ones that users hold."""
-    expected = pd.read_csv(FIXTURES / "predictions.csv").query("chain == @chain")
-    found = load_model(FIXTURES / f"{chain}.model").predict(
-        read_spectra(FIXTURES / "scans.csv", "reflectance")
+    folder = Path(__file__).parent / f"format{version}"
+    expected = pd.read_csv(folder / "predictions.csv").query("chain == @chain")
+    save_model(load_model(folder / f"{chain}.model"), tmp_path / "again")  # it stays whole, too
+    found = load_model(tmp_path / "again").predict(
+        read_spectra(folder / "scans.csv", "reflectance")
     )
     assert_allclose(found[ANSWERS], expected[ANSWERS], rtol=0, atol=1e-7)
     assert found["outside_library"].tolist() == expected["outside_library"].tolist()
