@@ -25,6 +25,8 @@ from soilspec_cli.report.records import Result
 from soilspec_cli.training.problem import Shared, pose
 from soilspec_cli.training.train import Trained, train
 
+OPENING = 30  # characters, by which a note is known again
+
 
 def run_whole(
     experiment: Experiment, out: Path | None, progress: Progress = unwatched, force: bool = False
@@ -67,8 +69,11 @@ def execute(
             seconds[trial.run.name] += time.perf_counter() - started
             if record_fits and not trial.repeat:
                 first_repeat.append((trial, trained))
+            # Later repeats mostly say the same with other numbers.
+            openings = {note[:OPENING] for note, who in said.items() if trial.label in who}
             for note in notes:
-                said.setdefault(note, {})[trial.label] = None
+                if note[:OPENING] not in openings:
+                    said.setdefault(note, {})[trial.label] = None
     labelled = [
         f"{'; '.join(list(who)[:3])}{'; ...' * (len(who) > 3)}: {note}"
         for note, who in said.items()

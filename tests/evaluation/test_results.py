@@ -182,3 +182,8 @@ def test_the_icraf_library_with_profiles_gaps_and_missing_values(project, shared
     assert nitrogen.n < carbon.n <= 805
     assert carbon.nse > 0.5
     assert 0.85 < carbon.coverage < 0.95
+
+
+def test_repeats_do_not_repeat_a_note_with_other_numbers(project):
+    result = project.run(**CHAINS["auto"], split={"validation": 8, "calibration": 20, "repeats": 3})
+    assert sum("auto blends" in note for note in result.notes) == 1
