@@ -47,7 +47,9 @@ def _squared_errors(run: Run, fold: Datasets) -> list[pd.DataFrame]:
     if run.train_on == DRY and dry.any():
         tested[DRY_SCANS] = fold.validation.take(dry)
     frames = []
-    for problem in pose(run, replace(fold, calibration={}), Shared()):
+    # A model that takes pairs would correct with them. For any other they only bound its values.
+    uncorrected = replace(fold, calibration={}) if MODELS[run.model.type].takes.pairs else fold
+    for problem in pose(run, uncorrected, Shared()):
         predictor = train(problem, [], fold).predictor
         for name, scans in tested.items():
             predicted = predictor.answer(scans, np.zeros(len(scans), dtype=bool)).predicted

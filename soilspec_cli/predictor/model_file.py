@@ -1,6 +1,7 @@
 """The model file: JSON and plain arrays in one zip archive. Opening one runs no code from it."""
 
 import json
+import tokenize
 import zipfile
 import zlib
 from functools import partial
@@ -81,6 +82,7 @@ def load_model(path: str | Path) -> FittedModel:
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, MemoryError),
     *(LookupError, ValueError, TypeError, AttributeError),
+    *(SyntaxError, tokenize.TokenError),  # from an array's header
 )
 
 
