@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 SWEEP ?= configs/honghu_sweep.yaml
 GEEVES := data/geeves/pairs.csv.gz
-GEEVES_FROM := $(if $(SOILSPEC_TEST_DATA),--from "$(SOILSPEC_TEST_DATA)/data/geeves/upstream")
+PUBLIC := $(GEEVES) data/limesoda/H.138.csv.gz data/nirsoil/test.csv.gz
 
 .PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest findings trust schema clean
 
@@ -36,7 +36,7 @@ reproduce: table2 table3 ## Both papers
 sweep: $(VENV)/installed ## Run SWEEP=<configs>, with ARGS="--jobs 4" or "--scheduler ADDRESS"
 	$(SOILSPEC) sweep $(SWEEP) $(ARGS)
 
-check: $(VENV)/installed $(GEEVES) ## Compare every config with its pinned metrics; ARGS=--update pins
+check: $(VENV)/installed $(PUBLIC) ## Compare every config with its pinned metrics; ARGS=--update pins
 	$(SOILSPEC) check configs/*.yaml $(ARGS)
 
 accuracy: $(VENV)/installed $(GEEVES) ## Compare `auto` with the papers' models on real soils
@@ -83,5 +83,5 @@ $(VENV)/installed-dev: $(VENV)/installed
 	$(PIP) --editable '.[dev]'
 	touch $@
 
-$(GEEVES): | $(VENV)/installed
-	$(SOILSPEC) fetch geeves $(GEEVES_FROM)
+$(PUBLIC): | $(VENV)/installed
+	$(SOILSPEC) fetch $(notdir $(@D)) $(if $(SOILSPEC_TEST_DATA),--from "$(SOILSPEC_TEST_DATA)/$(@D)/upstream")

@@ -11,11 +11,12 @@ from benchmarks.measure import ROOT, Peer, Rows, agreeing, best_of, in_r, soilsp
 from soilspec_cli import MBL, PLS
 from soilspec_cli.config.load import load_config
 from soilspec_cli.datasets.store import Store
-from soilspec_cli.evaluation.runner import trials_of
+from soilspec_cli.evaluation.trial import trials_of
 from soilspec_cli.models import pls_kernel
 from soilspec_cli.models.lasso.gibbs import sample
 from soilspec_cli.models.lasso.steps import OnScores
 from soilspec_cli.preprocess.preprocessing import Preprocessing
+from soilspec_cli.training.folds import folds_of
 from soilspec_cli.training.problem import Shared
 
 CONFIGS = ROOT / "configs"
@@ -24,7 +25,8 @@ SIZES = range(120, 811, 30)
 
 def _first_trial(config: str):
     run = load_config(CONFIGS / f"{config}.yaml").runs[0]
-    return trials_of(run, Store().datasets(run), 0, Shared())[0]
+    soils = Store().datasets(run)
+    return trials_of(run, folds_of(run, soils, 0)[0](), 0, Shared(), soils.kind)[0]
 
 
 def pls(scratch: Path) -> Rows:

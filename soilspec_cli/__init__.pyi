@@ -9,6 +9,7 @@ from .data.scans import Scans as Scans
 from .io.read import read_spectra as read_spectra
 from .models.auto.estimator import Auto as Auto
 from .models.base import MoistPairs as MoistPairs
+from .models.base import Site as Site
 from .models.lasso.estimator import BayesianLasso as BayesianLasso
 from .models.mbl.estimator import MBL as MBL
 from .models.pls import PLS as PLS
@@ -17,6 +18,8 @@ from .predictor.model_file import load_model as load_model
 from .predictor.model_file import save_model as save_model
 from .preprocess.absorbance import Absorbance as Absorbance
 from .preprocess.continuum import ContinuumRemoval as ContinuumRemoval
+from .preprocess.detrend import Detrend as Detrend
+from .preprocess.msc import MSC as MSC
 from .preprocess.resample import Resample as Resample
 from .preprocess.savgol import SavitzkyGolay as SavitzkyGolay
 from .preprocess.select import Exclude as Exclude
@@ -24,3 +27,5 @@ from .preprocess.select import Trim as Trim
 from .preprocess.snv import SNV as SNV
 from .preprocess.splice import Splice as Splice
 from .report.records import Result as Result
+from .screening.api import screen as screen
+from .screening.api import select as select

@@ -3,13 +3,17 @@
 from pathlib import Path
 
 from soilspec_cli.common.errors import InputError, blaming, some
+from soilspec_cli.common.notes import log
 from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.config.load import Config, Overrides, load_config
 from soilspec_cli.datasets.store import Store
+from soilspec_cli.evaluation.accuracy import with_accuracy
+from soilspec_cli.evaluation.inputs import read_inputs
 from soilspec_cli.evaluation.runner import run_whole
 from soilspec_cli.predictor.fitted_model import FittedModel
 from soilspec_cli.report.records import Result
 from soilspec_cli.training.final_model import final_model
+from soilspec_cli.training.problem import Shared
 
 
 def run_experiment(
@@ -42,7 +46,7 @@ def run_experiment(
 def fit_model(
     config: Config, overrides: Overrides = (), progress: Progress = unwatched
 ) -> FittedModel:
-    """Fit a config's one run for all its targets, exactly as `run` fits its first repeat.
+    """Fit a config's one run for all its targets. Its `provenance` has the held-out `accuracy`.
 
     `config` and `overrides` are as for `run_experiment`.
 
@@ -58,8 +62,12 @@ def fit_model(
             f"({some(run.name for run in experiment.runs)}), and a model is one. "
             "Use a config with no `runs` and no `grid`."
         )
-    (run,) = experiment.runs
+    progress("reading", 0, None)
+    inputs, shared = read_inputs(experiment, store), Shared()
+    for note in inputs.notes:
+        log.warning(note)
+    (run,) = inputs.experiment.runs
     with blaming(str(experiment.path)):
-        progress("reading", 0, None)
-        soils = store.datasets(run, experiment.unstated)
-        return final_model(run, soils, store.preprocessing(run), store.hashes(run), progress)
+        steps, soils = store.preprocessing(run), inputs.soils[run.name]
+        model, judged = final_model(run, soils, steps, inputs.hashes, shared, progress)
+    return with_accuracy(model, inputs, judged, shared, progress)

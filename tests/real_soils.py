@@ -1,22 +1,12 @@
 """The public soils under `SOILSPEC_TEST_DATA`, as datasets for a config."""
 
-import warnings
-
-import numpy as np
 import pandas as pd
-import rdata
 
-# The column that gives each farm's carbon in %, and by what factor.
-FARMS = {
-    "SL.125": ("SOM_target", 0.58),
-    "SSP.460": ("SOC_target", 1),
-    "MG.44": ("SOC_target", 0.1),
-    "SP.231": ("SOM_target", 0.58),
-    "RP.62": ("SOC_target", 1),
-    "NRW.115": ("SOC_target", 1),
-    "H.138": ("SOC_target", 1),
-}
-VIS_NIR = list(FARMS)[:5]
+from soilspec_cli.datasets.limesoda import LIMESODA
+from soilspec_cli.datasets.nirsoil import NIRSOIL
+
+FARMS = ["SL.125", "SSP.460", "MG.44", "SP.231", "RP.62", "NRW.115", "H.138"]
+VIS_NIR = FARMS[:5]
 TARGETS = {
     "geeves": ["carbon", "clay", "silt", "sand"],
     "icraf": ["carbon", "ph"],
@@ -39,27 +29,10 @@ def dataset(name, shared, scratch):
         }
     path = scratch / f"{name}.csv"
     if not path.exists():
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            table = _nirsoil(data) if name == "nirsoil" else _farm(name, data)
-        table.set_axis(range(1, len(table) + 1)).to_csv(path, index_label="sample_id")
+        if name == "nirsoil":
+            train, test = NIRSOIL.convert([data / "nirsoil/upstream/NIRsoil.RData"])
+            table = pd.concat([train.assign(train=1), test.assign(train=0)]).sort_index()
+        else:
+            (table,) = LIMESODA.convert([data / f"limesoda/upstream/{name}.rda"])
+        table.rename(columns={"Ciso": "carbon"}).to_csv(path, index=False)
     return {"path": str(path), "unit": "absorbance" if name == "nirsoil" else "percent"}
-
-
-def _farm(name, data):
-    table = rdata.read_rda(data / f"limesoda/upstream/{name}.rda")[name]["Dataset"]
-    column, factor = FARMS[name]
-    lab = {
-        "carbon": table[column] * factor,
-        "ph": table["pH_target"],
-        "clay": table["Clay_target"] * (0.1 if name == "MG.44" else 1),  # which is in g/dm³
-    }
-    return pd.DataFrame(lab).join(table.filter(regex="^w[ln]_"))
-
-
-def _nirsoil(data):
-    found = rdata.read_rda(data / "nirsoil/upstream/NIRsoil.RData", constructor_dict={})["NIRsoil"]
-    names = {"carbon": "Ciso", "Nt": "Nt", "CEC": "CEC", "train": "train"}
-    lab = {ours: np.ma.asarray(found[name], float).filled(np.nan) for ours, name in names.items()}
-    bands = pd.DataFrame(found["spc"].values, columns=found["spc"].coords["dim_1"].values)
-    return pd.DataFrame(lab).join(bands)

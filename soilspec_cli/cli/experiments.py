@@ -22,16 +22,17 @@ def run(
     with terminal.working() as progress:
         from soilspec_cli.config.load import load_config
         from soilspec_cli.evaluation.runner import run_whole
-        from soilspec_cli.report.comparison import comparison_table
+        from soilspec_cli.report.comparison import further_tables
         from soilspec_cli.report.tables import results_table
 
         experiment = load_config(config, overrides or ())
         folder = out or Path("results") / experiment.name
         result = run_whole(experiment, folder, progress, force)
     terminal.show(results_table(result))
-    if comparison := comparison_table(result):
-        terminal.out.print()
-        terminal.show(comparison)
+    for tables in further_tables(result).values():
+        for table in tables:
+            terminal.out.print()
+            terminal.show(table, SHOWN_ROWS)
     terminal.err.print(f"Wrote {folder}")
 
 

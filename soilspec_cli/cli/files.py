@@ -11,6 +11,8 @@ from soilspec_cli.cli.options import Files, Force, Pattern, Read, Unit
 
 class PublicData(StrEnum):
     GEEVES = "geeves"
+    LIMESODA = "limesoda"
+    NIRSOIL = "nirsoil"
 
 
 def inspect(
@@ -21,9 +23,13 @@ def inspect(
     options: Read = None,
     force: Force = False,
 ) -> None:
-    """Say what was read from scan files, and suggest the config entry."""
+    """Say what was read from scan files, and suggest the config entry. Or describe a model."""
     from soilspec_cli.cli import terminal
+    from soilspec_cli.io.outputs import is_model
 
+    if len(files) == 1 and is_model(Path(files[0])):
+        _inspect_model(Path(files[0]), any([unit, out, pattern, options]))
+        return
     with terminal.working():
         from soilspec_cli.config.reading import read_options
         from soilspec_cli.io.inspection import inspect_files
@@ -33,13 +39,24 @@ def inspect(
         reading = read_options(options or (), unit=unit, pattern=pattern)
         found = inspect_files(files, reading, guess_unit=out is None)
         if out:
-            write_scans(
-                found.scans, out, [*input_files(files), reading.lab, reading.horizons], force
-            )
-    for name, fact in found.facts:
-        terminal.out.print(f"{name:14}{fact}", soft_wrap=True)
+            write_scans(found.scans, out, [*input_files(files), *reading.tables], force)
+    terminal.list_facts(found.facts)
     terminal.out.print(f"\n{found.suggestion}", soft_wrap=True, end="")
     raise typer.Exit(terminal.FAILED if found.unreadable else 0)
+
+
+def _inspect_model(file: Path, has_options: bool) -> None:
+    from soilspec_cli.cli import terminal
+
+    with terminal.working():
+        from soilspec_cli.common.errors import InputError
+        from soilspec_cli.predictor.description import by_target, facts
+        from soilspec_cli.predictor.model_file import load_model
+
+        if has_options:
+            raise InputError(f"{file} is a model, and the options are for scans. Leave them out.")
+        model = load_model(file)
+    terminal.list_facts([*facts(model), *by_target(model)])
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path()) -> None:
@@ -59,17 +76,18 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path(
 def fetch(
     name: Annotated[PublicData, typer.Argument(help="The dataset.")],
     source: Annotated[
-        Path | None, typer.Option("--from", help="A folder with the .rda files, to work offline.")
+        Path | None, typer.Option("--from", help="A folder with the R files, to work offline.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("data/geeves"),
+    out: Annotated[Path | None, typer.Option(help="The folder to write; data/<name>.")] = None,
     force: Force = False,
 ) -> None:
-    """Download and convert the public Geeves soils."""
+    """Download and convert a public set of real soils."""
     from soilspec_cli.cli import terminal
 
     with terminal.working() as progress:
-        from soilspec_cli.datasets.geeves import fetch_geeves
+        from soilspec_cli.datasets.registry import PUBLIC
 
         progress(f"fetching {name}", 0, None)
-        fetch_geeves(out, source, force=force)
+        out = out or Path("data") / name
+        PUBLIC[name].fetch(out, source, force)
     terminal.out.print(f"Wrote {out}", soft_wrap=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from soilspec_cli.cli import experiments, files, models
+from soilspec_cli.cli import experiments, files, models, samples
 from soilspec_cli.common.version import __version__
 
 
@@ -30,6 +30,8 @@ for command in (
     experiments.run,
     experiments.sweep,
     experiments.check,
+    samples.screen,
+    samples.select,
     models.fit,
     models.predict,
     files.inspect,
@@ -51,4 +53,4 @@ def main(
         bool, typer.Option("--version", callback=_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Predict properties of moist soil from a library of dry spectra."""
+    """Predict soil properties from spectra, in the lab and in the field."""

@@ -20,9 +20,10 @@ def fit(
     with terminal.working() as progress:
         from soilspec_cli.api import fit_model
         from soilspec_cli.config.load import load_config
-        from soilspec_cli.io.outputs import refuse_overwriting
+        from soilspec_cli.io.outputs import is_model, refuse_overwriting
         from soilspec_cli.io.paths import input_files
-        from soilspec_cli.predictor.model_file import is_model, save_model
+        from soilspec_cli.predictor.description import by_target
+        from soilspec_cli.predictor.model_file import save_model
 
         if out.exists():
             parts = load_config(config, overrides or ()).runs[0].datasets.parts()
@@ -30,10 +31,7 @@ def fit(
             refuse_overwriting(out, [config, *inputs], is_model, force)
         model = fit_model(config, overrides or (), progress)
         save_model(model, out, force)
-    for predictor in model.predictors:
-        chosen = predictor.chosen()
-        settings = [f"{name} {value}" for name, value in chosen.items()]
-        terminal.out.print(f"{', '.join(predictor.targets)}: {', '.join(settings) or 'fitted'}")
+    terminal.list_facts(by_target(model))
     terminal.err.print(f"Wrote {out}, fitted on {model.provenance['data']} data")
 
 

@@ -94,3 +94,8 @@ def show(table: "ResultsTable", most: int | None = None) -> None:
         out.print(f"... and {len(table.text) - most} more rows.")
     for note in table.notes:
         out.print(note, soft_wrap=True)
+
+
+def list_facts(facts: list[tuple[str, str]]) -> None:
+    for name, fact in facts:
+        out.print(f"{name:13} {fact}", soft_wrap=True)

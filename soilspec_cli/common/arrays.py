@@ -35,3 +35,17 @@ def binned(X: Array, most: int = 256) -> Array:
     """With neighbouring columns added up, where there are more than `most`."""
     width = -(-X.shape[1] // most)
     return X if width == 1 else np.add.reduceat(X, np.arange(0, X.shape[1], width), axis=1)
+
+
+def columns_by_gaps(Y: Array) -> list[tuple[Array, list[int]]]:
+    """The columns that have values in the same rows, each with a mask of those rows."""
+    known = ~np.isnan(Y)
+    alike: dict[bytes, list[int]] = {}
+    for column in range(Y.shape[1]):
+        alike.setdefault(known[:, column].tobytes(), []).append(column)
+    return [(known[:, columns[0]], columns) for columns in alike.values()]
+
+
+def robust_sd(values: Array) -> Array:
+    """Of each column, from the median absolute deviation."""
+    return np.asarray(1.4826 * np.median(np.abs(values - np.median(values, axis=0)), axis=0))

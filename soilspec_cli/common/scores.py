@@ -21,6 +21,7 @@ def score(observed: Array, predicted: Array, lower: Array, upper: Array) -> dict
             "r2": shared**2 / (variance * own),
             "nse": 1 - error**2 / variance,
             "rpiq": np.ptp(np.percentile(observed, [25, 75])) / error,  # Honghu equation 3
+            "rpd": np.sqrt(variance * len(observed) / np.float64(len(observed) - 1)) / error,
             "ccc": 2 * shared / (variance + own + bias**2),
             "bias": bias,  # Honghu equation 4
             "slope": shared / variance,

@@ -22,7 +22,6 @@ from soilspec_cli.config.tree import (
     parse_yaml,
     read_yaml,
 )
-from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.models.registry import MODELS
 
 MOST_RUNS = 10_000
@@ -137,8 +136,7 @@ class _Resolver:
         self.stop_on_problems()
         assert output is not None
         self.check_findings(output, points)
-        only_dry = all(run.test_on == DRY for runs in points.values() for run in runs)
-        return Experiment(name, self.path, output, points, DRY if only_dry else MOIST)
+        return Experiment(name, self.path, output, points)
 
     def overrides(self, tree: Section | None = None) -> list[Section]:
         tree = self.tree if tree is None else tree

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from soilspec_cli.common.errors import suggest
-from soilspec_cli.config.schema import Run
+from soilspec_cli.config.schema import Run, Split
 from soilspec_cli.data.conditions import DRY
 from soilspec_cli.models.registry import MODELS
 
@@ -32,18 +32,39 @@ def problems(run: Run) -> Iterator[Problem]:
     for name in set(model.categorical) - set(model.covariates):
         yield ("model", "categorical"), f"'{name}' is not among the covariates. Add it there."
     if takes.pairs:
-        for key, default in _FIXED_WITH_PAIRS.items():
+        for key, default in (_FIXED_WITH_PAIRS | ({"train_on": DRY} if sets else {})).items():
             if getattr(run, key) != default:
                 yield (key,), f"does not apply to {model.type}, which decides that. Remove it."
     if run.spiking and not run.calibration_lab_values:
         yield ("spiking",), "needs calibration_lab_values. Remove one of the two."
     if run.spiking and run.spiking.weight != 1 and not takes.weights:
         yield ("spiking", "weight"), f"{model.type} takes no weights. Remove it, or use pls."
-    if run.split and run.datasets.independent_ids:
+    if run.datasets.site and run.tune_on == "validation":
+        yield ("tune_on",), "does not apply with a site, whose own soils tune. Remove it."
+    if run.split:
+        yield from _of_split(run, run.split)
+
+
+def _of_split(run: Run, split: Split) -> Iterator[Problem]:
+    files = run.datasets
+    if files.independent_ids and (files.validation or files.calibration):
         yield ("split",), "a split follows ids across files. Remove it, or independent_ids."
-    if run.split and run.split.calibration and not sets:
+    if split.calibration and not files.calibration:
         yield ("split", "calibration"), "there is no datasets.calibration to draw from. Remove it."
+    if split.calibration and not split.validation:
+        yield ("split", "calibration"), "goes with split.validation. Add that, or remove this."
+    if split.folds and split.validation:
+        yield ("split", "folds"), "give either folds or validation."
+    if isinstance(split.folds, str) and split.repeats > 1 and not split.site:
+        yield ("split", "repeats"), f"folds: {split.folds} is the same every time. Remove repeats."
+    if split.site and not files.site:
+        yield ("split", "site"), "there is no datasets.site to choose from. Remove it."
+    if "select" in split.model_fields_set and not split.site:
+        yield (
+            ("split", "select"),
+            "says how split.site chooses its soils. Add that, or remove this.",
+        )
 
 
 # A model that learns from the pairs itself leaves these nothing to do.
-_FIXED_WITH_PAIRS = {"correction": None, "spiking": None, "tune_on": "calibration", "train_on": DRY}
+_FIXED_WITH_PAIRS = {"correction": None, "spiking": None, "tune_on": "calibration"}

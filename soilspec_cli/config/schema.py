@@ -1,5 +1,6 @@
 """What a config may say."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,6 +9,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    PlainValidator,
     TypeAdapter,
     create_model,
     model_validator,
@@ -18,13 +20,30 @@ from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, St
 from soilspec_cli.data import conditions
 from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.sampling.splits import AsGiven, RandomDraw, Splitter
+from soilspec_cli.sampling.selection import Method
+from soilspec_cli.sampling.site_draw import FewAnalysed
+from soilspec_cli.sampling.splits import AsGiven, CrossValidation, RandomDraw, Splitter
 
 MOST_REPEATS = 1_000
+DEFAULT_FOLDS = 10
 
 Condition = Annotated[
     str, AfterValidator(lambda label: DRY if conditions.is_dry(label) else label.strip().lower())
 ]
+
+
+def _conditions(labels: list[str]) -> str | list[str]:
+    return labels[0] if len(set(labels)) == 1 else list(dict.fromkeys(labels))
+
+
+Conditions = Annotated[
+    Any,
+    PlainValidator(
+        lambda given: _conditions(_SOME_CONDITIONS.validate_python(as_list(given))),
+        json_schema_input_type=str | list[str],
+    ),
+]
+_SOME_CONDITIONS: TypeAdapter[Any] = TypeAdapter(Annotated[list[Condition], Field(min_length=1)])
 
 
 class Part(ReadOptions):
@@ -34,8 +53,8 @@ class Part(ReadOptions):
 
     @property
     def paths(self) -> list[str]:
-        """With the lab and horizon tables."""
-        return [*self.path, *(str(table) for table in (self.lab, self.horizons) if table)]
+        """With the lab, index and horizon tables."""
+        return [*self.path, *map(str, self.tables)]
 
 
 Dataset = Annotated[
@@ -46,19 +65,44 @@ Dataset = Annotated[
 
 
 class DatasetFiles(Settings):
-    library: Dataset
+    library: Dataset | None = None
+    site: Dataset | None = None
     calibration: dict[str, Dataset] = {}
     validation: Dataset | None = None
     independent_ids: bool = False
 
+    @model_validator(mode="after")
+    def _something_to_learn_from(self) -> Self:
+        if not self.library and not self.site:
+            raise ValueError("needs a library, a site, or both. Add one")
+        return self
+
     def parts(self) -> list[Part]:
-        datasets = [self.library, *self.calibration.values(), self.validation or []]
-        return [part for dataset in datasets for part in dataset]
+        datasets = [self.library, self.site, *self.calibration.values(), self.validation]
+        return [part for dataset in datasets for part in dataset or []]
+
+
+def _folds(value: Any) -> int | str:
+    if not isinstance(value, str | int) or not str(value).strip():
+        raise ValueError("give a number of folds, loo, or the name of a column")
+    if not re.fullmatch(r"[-+]?[0-9.]+", str(value)):
+        return str(value)
+    if not str(value).isdecimal() or int(value) < 2:
+        raise ValueError("give a whole number of folds from 2")
+    return int(value)
+
+
+def _count_or_share(value: Any) -> int | float:
+    number = TypeAdapter(float).validate_python(value)
+    return number if 0 < number < 1 else int(TypeAdapter(Count).validate_python(value))
 
 
 class Split(Settings):
-    validation: Count
+    validation: Annotated[Any, PlainValidator(_count_or_share, json_schema_input_type=float)] = None
+    folds: Annotated[Any, PlainValidator(_folds, json_schema_input_type=int | str)] = None
     calibration: Count | None = None
+    site: Count | None = None
+    select: Method = "auto"
     by: str = "sample_id"
     repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
 
@@ -89,11 +133,16 @@ class Recipe(Settings):
     correction: CorrectionChoice = None
     spiking: Spiking | None = None
     model: ModelChoice
-    train_on: Condition = DRY
+    train_on: Conditions = DRY
     test_on: Condition = MOIST
     tune_on: Literal["calibration", "validation"] = "calibration"
     calibration_lab_values: bool = True
     bounds: Bounds = "auto"
+
+    @property
+    def trained_on(self) -> str:
+        """`train_on`, in words."""
+        return " + ".join(as_list(self.train_on))
 
     @property
     def kind_tested(self) -> str:
@@ -117,10 +166,24 @@ class Run(Recipe):
     simulator_input: bool = False
 
     @property
+    def folds(self) -> int | str | None:
+        """How the run is cross-validated. With nothing else to test on, it is."""
+        files, split = self.datasets, self.split
+        if split and (split.folds or split.validation):
+            return split.folds  # type: ignore[no-any-return]
+        by_default = split or (not files.validation and (files.site or not files.calibration))
+        return DEFAULT_FOLDS if by_default else None
+
+    @property
     def splitter(self) -> Splitter:
-        if self.split is None:
-            return AsGiven()
-        return RandomDraw(self.split.validation, self.split.calibration, self.seed)
+        split = self.split or Split()
+        if self.folds:
+            whole: Splitter = CrossValidation(self.folds, self.seed, stated=bool(split.folds))
+        elif self.split:
+            whole = RandomDraw(split.validation, split.calibration, self.seed)
+        else:
+            whole = AsGiven()
+        return FewAnalysed(whole, split.site, split.select, self.seed) if split.site else whole
 
     @property
     def grouped_by(self) -> str:
@@ -173,6 +236,7 @@ class Output(Settings):
     table: Literal["plain", "honghu", "veris"] = "plain"
     report: bool | None = None
     findings: list[Finding] = []
+    errors_by: Names = []
 
     def unit_of(self, target: str) -> str:
         unit = self.units.get(target) if isinstance(self.units, dict) else self.units
@@ -182,13 +246,14 @@ class Output(Settings):
 @dataclass(frozen=True)
 class Experiment:
     """A config, resolved. `points` holds the runs of each point of its grid; with no grid there
-    is one point, named ''. `unstated` is the condition of validation scans that state none."""
+    is one point, named ''. `unstated` is the condition of site and validation scans that state
+    none; it is empty until the scans have been seen."""
 
     name: str
     path: Path
     output: Output
     points: dict[str, list[Run]]
-    unstated: str
+    unstated: str = ""
 
     @property
     def runs(self) -> list[Run]:

@@ -19,7 +19,7 @@ from soilspec_cli.io.tables.decoding import detect_encoding
 MOST_BYTES = 1_000_000
 MOST_DEPTH = 20
 MOST_VALUES = 200_000  # with every alias written out
-PATH_KEYS = ("path", "lab", "horizons")
+PATH_KEYS = ("path", "lab", "index", "horizons")
 
 
 class Section(dict[str, Any]):

@@ -55,10 +55,21 @@ def stretches(wavelengths: Array) -> list[slice]:
     return [slice(a, b) for a, b in pairwise([0, *starts.tolist(), len(wavelengths)])]
 
 
-def describe(wavelengths: Array) -> str:
+def shown(wavelengths: Array, axis: Axis) -> tuple[Array, str]:
+    """Bands as they are shown to users, and their unit: cm-1 where the file had that, else nm."""
+    return (1e7 / wavelengths, "cm-1") if axis == "wavenumber" else (wavelengths, "nm")
+
+
+def band_name(nm: float, axis: Axis) -> str:
+    place, unit = shown(np.array(nm), axis)
+    return f"{place:g} {unit}"
+
+
+def describe(wavelengths: Array, axis: Axis = "nm") -> str:
     """The ranges covered, such as '400-1340, 1460-2400 nm'."""
-    parts = (wavelengths[stretch] for stretch in stretches(wavelengths))
-    return ", ".join(f"{part[0]:g}-{part[-1]:g}" for part in parts) + " nm"
+    places, unit = shown(wavelengths, axis)
+    parts = (places[stretch] for stretch in stretches(wavelengths))
+    return ", ".join(f"{part[0]:g}-{part[-1]:g}" for part in parts) + f" {unit}"
 
 
 def covered(wavelengths: Array, wanted: Array) -> Array:

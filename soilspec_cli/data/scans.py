@@ -71,8 +71,10 @@ class Scans:
         ids: Array = self.meta["sample_id"].to_numpy(dtype=object)
         return ids
 
-    def in_condition(self, condition: str) -> Array:
-        """Mask of the scans in a condition; `moist` is every scan that is not dry."""
+    def in_condition(self, condition: str | list[str]) -> Array:
+        """Mask of the scans in a condition, or in any of a list; `moist` is all but dry."""
+        if isinstance(condition, list):
+            return np.asarray(np.any([self.in_condition(one) for one in condition], axis=0))
         if condition == MOIST:
             return self._moist
         return np.asarray(self.meta["condition"] == condition, dtype=bool)

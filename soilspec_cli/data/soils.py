@@ -35,15 +35,27 @@ class SoilScans(Scans):
         """Of shape (scans, targets)."""
         return np.column_stack([self.lab[target] for target in targets])
 
-    def without_lab_values(self) -> Self:
-        return replace(self, lab={target: np.full(len(self), np.nan) for target in self.lab})
+    @property
+    def analysed(self) -> Array:
+        """Mask of the scans whose soil has a value of some target."""
+        return np.asarray(~np.isnan(self.lab_values(list(self.lab))).all(axis=1))
 
-    def rows_in(self, condition: str, key: str) -> Array:
+    def without_lab_values(self, rows: Array | bool = True) -> Self:
+        return replace(self, lab={t: np.where(rows, np.nan, own) for t, own in self.lab.items()})
+
+    def without(self, *others: "SoilScans") -> Self:
+        """Less every group that has a scan among the others."""
+        gone = np.isin(self.group, np.concatenate([other.group for other in others]))
+        return self.take(~gone) if gone.any() else self
+
+    def rows_in(self, condition: str | list[str], key: str) -> Array:
         """Mask of the scans in the condition that the setting `key` asks for; never empty."""
         mask = self.in_condition(condition)
-        if not mask.any():
+        for one in condition if isinstance(condition, list) else [condition]:
+            if self.in_condition(one).any():
+                continue
             raise InputError(
-                f"{key} is '{condition}', but {self.origin} has no such scans, only "
+                f"{key} is '{one}', but {self.origin} has no such scans, only "
                 f"{some(self.meta['condition'].unique(), 10)}. Change {key}, or give the dataset "
                 "a `condition`."
             )

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from soilspec_cli.common.arrays import Array, evenly, squared_distances
 
+COPIES = "their all but equal spectra"
 COMPONENTS = 16
 PROBES = 200
 MOST_REPLICATES = 12
@@ -42,7 +43,7 @@ def find_twins(ids: Array, soil: Array, X: Array, lab: Array) -> list[Twins]:
     nearest = distances.argmin(axis=1)
     found = [
         Twins(first[_by_name(ids[first], values[first])], "their names and lab values"),
-        Twins(_by_spectrum(scores, usual, lab), "their all but equal spectra"),
+        Twins(_by_spectrum(scores, usual, lab), COPIES),
         Twins(_by_value(scores, soil, values, probes, nearest), "their lab values and spectra"),
     ]
     apart = (Twins(t.rows[soil[t.rows[:, 0]] != soil[t.rows[:, 1]]], t.evidence) for t in found)

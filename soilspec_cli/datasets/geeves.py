@@ -1,17 +1,11 @@
 """The public Geeves soils: 391 dry scans, 100 of the soils also scanned after rewetting."""
 
-import warnings
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from soilspec_cli.datasets.download import checked_files
-from soilspec_cli.io.atomic import replacing
-from soilspec_cli.io.outputs import first_line, refuse_overwriting
-from soilspec_cli.io.write import write_csv
+from soilspec_cli.datasets.public import PublicData, read_r, with_matrix
 
 COMMIT = "cfd1758b3f0b8c9c33a860bac130c47faaa0fb53"
 BASE_URL = f"https://raw.githubusercontent.com/AlexandreWadoux/soilspec/{COMMIT}/data"
@@ -35,15 +29,9 @@ equal carbon and the closest dry spectrum; the pairs' ids and texture depend on 
 """
 
 
-def fetch_geeves(
-    out: Path, source: Path | None = None, base_url: str = BASE_URL, force: bool = False
-) -> None:
-    """Write library.csv.gz, pairs.csv.gz and CREDIT.md, from a download or a `source` folder."""
-    fetched_before = first_line(out / "CREDIT.md") == CREDIT.splitlines()[0]
-    for name in ("library.csv.gz", "pairs.csv.gz", "CREDIT.md"):
-        refuse_overwriting(out / name, [], lambda _: fetched_before, force)
-    with checked_files(base_url, SHA256, source) as files:
-        soils, moisture = map(_load, files)
+def _tables(files: list[Path]) -> list[pd.DataFrame]:
+    # rdata's own data frames cannot hold a matrix as a column, so take the plain R objects.
+    soils, moisture = (read_r(file, constructor_dict={}) for file in files)
     lab = pd.DataFrame({ours: soils[theirs] for ours, theirs in LAB_COLUMNS.items()})
     lab.insert(0, "sample_id", [f"S{row + 1:03d}" for row in lab.index])
     with resources.files("soilspec_cli.datasets").joinpath("geeves_links.csv").open() as stream:
@@ -51,24 +39,10 @@ def fetch_geeves(
     paired = lab.iloc[links["datsoilspc_row"] - 1].reset_index(drop=True)
     paired.insert(1, "condition", "")
     pairs = (
-        _scan_table(paired.assign(condition=condition), moisture[key])
+        with_matrix(paired.assign(condition=condition), moisture[key])
         for condition, key in CONDITIONS.items()
     )
-    write_csv([_scan_table(lab, soils["spc"])], out / "library.csv.gz")
-    write_csv(pairs, out / "pairs.csv.gz")
-    with replacing(out / "CREDIT.md") as credit:
-        credit.write_text(CREDIT, encoding="utf-8")
+    return [with_matrix(lab, soils["spc"]), pd.concat(pairs)]
 
 
-def _load(path: Path) -> Any:
-    import rdata
-
-    with warnings.catch_warnings():
-        # rdata's own data frames cannot hold a matrix as a column, so take the plain R objects.
-        warnings.filterwarnings("ignore", "Missing constructor")
-        return rdata.read_rda(path, constructor_dict={})[path.stem]
-
-
-def _scan_table(meta: pd.DataFrame, matrix: Any) -> pd.DataFrame:
-    headers = [str(nm) for nm in matrix.coords["dim_1"].values]
-    return pd.concat([meta, pd.DataFrame(np.round(matrix.values, 6), columns=headers)], axis=1)
+GEEVES = PublicData(BASE_URL, SHA256, ["library.csv.gz", "pairs.csv.gz"], _tables, CREDIT)

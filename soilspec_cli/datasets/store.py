@@ -14,9 +14,11 @@ from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.identity import Delivery, identify
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.data.soils import SoilScans
+from soilspec_cli.datasets.site_bands import shared_bands
 from soilspec_cli.io.options import ReadOptions
 from soilspec_cli.io.paths import input_files
 from soilspec_cli.io.read import read_apart, read_spectra
+from soilspec_cli.preprocess.learning import before_learning
 from soilspec_cli.preprocess.preprocessing import NamedSteps, Preprocessing
 
 MOST_KEPT_BYTES = 2_000_000_000
@@ -57,32 +59,40 @@ class Store:
         return read_spectra(part.path, **part.model_dump(include=set(ReadOptions.model_fields)))
 
     def preprocessing(self, run: Run) -> Preprocessing:
-        return self._planned(run.steps, run.datasets.library[0])
+        """All the run's steps. Any that learn from scans have not yet."""
+        files = run.datasets
+        return self._planned(
+            run.steps, [parts[0] for parts in (files.library, files.site) if parts]
+        )
 
     @_remembered
-    def _planned(self, steps: NamedSteps, first: Part) -> Preprocessing:
-        library = self.raw(first)
-        with blaming(f"preprocessing of {library.origin}"):
-            planned = Preprocessing(steps, library.wavelengths, library.axis, library.unit)
+    def _planned(self, steps: NamedSteps, firsts: list[Part]) -> Preprocessing:
+        first, *site = map(self.raw, firsts)
+        wavelengths = shared_bands(first, *site) if site else first.wavelengths
+        with blaming(f"preprocessing of {first.origin}"):
+            planned = Preprocessing(steps, wavelengths, first.axis, first.unit)
             planned.review()
         return planned
 
-    @_remembered
-    def _processed(
-        self, part: Part, steps: NamedSteps, first: Part, apart: bool
-    ) -> dict[str, Scans]:
-        """The part's scans by their numbering: that of each file if `apart`, or else one, ''."""
-        planned, processed = self._planned(steps, first), {}
-        for numbering, scans in (
-            read_apart(part.path, part) if apart else {"": self.raw(part)}
-        ).items():
-            processed[numbering] = planned.apply(scans)
-            if too_coarse := planned.too_coarse(scans):
+    def _processed(self, part: Part, run: Run) -> dict[str, Scans]:
+        """The part's scans, up to the first step that learns, by their numbering: that of each
+        file where ids are independent, or else one, ''."""
+        whole, apart = self.preprocessing(run), run.datasets.independent_ids
+        key = fingerprint("processed", part, run.steps, whole.wavelengths.tobytes(), apart)
+        if key not in self.kept:
+            ahead = Preprocessing(
+                before_learning(run.steps), whole.wavelengths, whole.axis, whole.unit
+            )
+            read = read_apart(part.path, part) if apart else {"": self.raw(part)}
+            processed = {numbering: ahead.apply(scans) for numbering, scans in read.items()}
+            for too_coarse in filter(None, map(whole.too_coarse, read.values())):
                 raise InputError(too_coarse)
-        return processed
+            self.kept[key] = processed
+        found: dict[str, Scans] = self.kept[key]
+        return found
 
     def datasets(self, run: Run, unstated: str = MOIST) -> Datasets:
-        """The run's soils. `unstated` is the condition of validation scans that state none."""
+        """The run's soils. `unstated` is the condition of site and validation scans with none."""
         asked = run.steps, run.datasets, run.targets, run.grouped_by, run.calibration_lab_values
         key = fingerprint(asked, unstated, self.hashes(run))
         if key not in self.kept:
@@ -93,28 +103,33 @@ class Store:
     def _identified(self, key: str, run: Run, unstated: str) -> Datasets:
         files = run.datasets
 
-        def deliveries(parts: list[Part], condition: str, lab: bool = True) -> list[Delivery]:
+        def deliveries(
+            parts: list[Part] | None, condition: str, lab: bool = True
+        ) -> list[Delivery]:
             return [
                 Delivery(scans.defaulting_to(condition), numbering, lab)
-                for part in parts
-                for numbering, scans in self._processed(
-                    part, run.steps, files.library[0], files.independent_ids
-                ).items()
+                for part in parts or []
+                for numbering, scans in self._processed(part, run).items()
             ]
 
         roles = [deliveries(files.library, DRY)]
         for parts in files.calibration.values():
             roles.append(_paired_up(deliveries(parts, MOIST, run.calibration_lab_values)))
-        if files.validation:
-            roles.append(deliveries(files.validation, unstated))
+        roles += [deliveries(parts, unstated) for parts in (files.site, files.validation)]
         settled = iter(
             identify([one for role in roles for one in role], run.targets, run.grouped_by)
         )
-        library, *others = (SoilScans.concat([next(settled) for _ in role]) for role in roles)
-        validation = others.pop() if files.validation else None
+        found = [
+            SoilScans.concat([next(settled) for _ in role]) if role else None for role in roles
+        ]
+        library, *sets, site, validation = found
+        calibration = {name: s for name, s in zip(files.calibration, sets, strict=True) if s}
         if not run.calibration_lab_values:  # nor those that other files hold for these soils
-            others = [scans.without_lab_values() for scans in others]
-        return Datasets(key, library, dict(zip(files.calibration, others, strict=True)), validation)
+            calibration = {name: scans.without_lab_values() for name, scans in calibration.items()}
+        if site:  # a soil that is in both counts as the site's
+            library = library.without(site) if library else site.take(slice(0))
+        assert library is not None
+        return Datasets(key, library, calibration, validation, site)
 
 
 def _paired_up(deliveries: list[Delivery]) -> list[Delivery]:

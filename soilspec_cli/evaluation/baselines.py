@@ -13,6 +13,7 @@ from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.evaluation.inputs import Inputs
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.report.records import DRY_SCANS, NO_CORRECTION
+from soilspec_cli.training.folds import folds_of
 from soilspec_cli.training.problem import Shared, pose
 from soilspec_cli.training.train import train
 
@@ -23,7 +24,7 @@ def baselines(inputs: Inputs) -> pd.DataFrame | None:
     run, *others = inputs.experiment.runs
     soils = inputs.soils[run.name]
     corrects = run.source or (MODELS[run.model.type].takes.pairs and soils.calibration)
-    if others or not corrects or run.test_on == DRY:
+    if others or not corrects or run.test_on == DRY or soils.site:
         return None
     uncorrected = {"correction": None, "spiking": None, "tune_on": "calibration"}
     plain = run.model_copy(
@@ -31,15 +32,15 @@ def baselines(inputs: Inputs) -> pd.DataFrame | None:
     )
     try:
         with collecting():  # notes on these fits would pass for notes on the run's
-            folds = (fold for n in range(run.repeats) for fold in run.splitter.folds(soils, n))
-            errors = pd.concat(frame for fold in folds for frame in _squared_errors(plain, fold))
+            folds = [fold for n in range(run.repeats) for fold in folds_of(run, soils, n)]
+            errors = pd.concat(frame for fold in folds for frame in _squared_errors(plain, fold()))
     except InputError:  # as where only the added moist scans have lab values
         return None
     return np.sqrt(errors.groupby("target", sort=False).mean()).dropna(axis=1, how="all")
 
 
 def _squared_errors(run: Run, fold: Datasets) -> list[pd.DataFrame]:
-    tested = {NO_CORRECTION: fold.tested(run.test_on, run.targets)}
+    tested = {NO_CORRECTION: fold.tested(run.test_on, [])}
     assert fold.validation is not None
     dry = fold.validation.in_condition(DRY) & np.isin(
         fold.validation.soil, tested[NO_CORRECTION].soil

@@ -33,7 +33,7 @@ def fit_records(fits: Fits) -> dict[tuple[str, str], FitRecord]:
             records[trial.run.name, target] = FitRecord(
                 intervals.transform.name,
                 trial.tested.wavelengths,
-                _without_bands(trial.tested),
+                trial.tested.axis,
                 trained.curves,
                 np.r_[terms] if terms else None,
                 model.importance() if model.has_importance else None,
@@ -43,7 +43,13 @@ def fit_records(fits: Fits) -> dict[tuple[str, str], FitRecord]:
 
 
 def exhibits(result: Result, fits: Fits, mean_spectra: dict[str, list[MeanSpectrum]]) -> Exhibits:
-    soils = {role: _without_bands(scans) for role, scans in fits[0][0].fold.by_role().items()}
+    first = fits[0][0]
+    fold = (
+        first.fold.for_training()
+        if first.run.folds and not first.run.datasets.validation
+        else first.fold
+    )
+    soils = {role: _without_bands(scans) for role, scans in fold.by_role().items()}
     methods = [
         sentence
         for stage in fits[0][1].methods
@@ -65,17 +71,22 @@ def _corrections(fits: Fits) -> list[CorrectionRecord]:
             distinct.setdefault(f"{correction.label} from {trial.run.source}", (trial, correction))
     first = next(iter(distinct.values()), fits[0])[0]
     shown = list(distinct.items())[:MOST_CORRECTIONS]
-    return [_record("No correction", first, None), *(_record(name, *fit) for name, fit in shown)]
+    if first.run.folds and not (shown or first.run.datasets.validation or first.problem.site):
+        return []  # the library would only be compared with itself
+    plain = "No correction" if shown or first.run.test_on != DRY else "Preprocessed spectra"
+    return [_record(plain, first, None), *(_record(name, *fit) for name, fit in shown)]
 
 
 def _record(name: str, trial: Trial, correction: Correction | None) -> CorrectionRecord:
+    role, new = ("site", site) if (site := trial.problem.site) else ("validation", trial.tested)
     sides = {
-        f"library ({trial.run.train_on})": trial.problem.scans,
-        f"validation ({trial.run.test_on})": trial.tested,
+        f"library ({trial.run.trained_on})": trial.problem.scans.take(~trial.problem.from_site),
+        f"{role} ({trial.run.test_on})": new,
     }
     clouds = {
         label: corrected(correction, scans.take(evenly(scans.values[:, 0], MOST_POINTS)))
         for label, scans in sides.items()
+        if scans
     }
     if correction is None:
         return CorrectionRecord(name, clouds)

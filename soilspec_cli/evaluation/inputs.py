@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from soilspec_cli.common.notes import collecting
 from soilspec_cli.config.schema import Experiment, Run
 from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.datasets import Datasets
+from soilspec_cli.datasets.defaults import with_conditions
 from soilspec_cli.datasets.store import Store
 from soilspec_cli.report.records import MeanSpectrum
 
@@ -29,9 +31,13 @@ class Inputs:
 
 
 def read_inputs(experiment: Experiment, store: Store, report: bool = False) -> Inputs:
-    started, first = time.perf_counter(), experiment.runs[0]
+    started = time.perf_counter()
     with collecting() as notes, blaming(str(experiment.path)):
+        experiment = with_conditions(experiment, store)
+        first = experiment.runs[0]
         soils = {run.name: store.datasets(run, experiment.unstated) for run in experiment.runs}
+        for own, column in product(soils.values(), experiment.output.errors_by):
+            own.pool.require(column)
         means = (
             _mean_spectra(first, store, soils[first.name].library.wavelengths) if report else None
         )
@@ -43,7 +49,9 @@ def _mean_spectra(run: Run, store: Store, used: Array) -> dict[str, list[MeanSpe
     """Of the calibration sets, or else of the library, over the range that the model uses."""
     sets, unstated = dict(list(run.datasets.calibration.items())[:MOST_SETS]), MOIST
     if not sets:
-        sets, unstated = {"library": run.datasets.library}, DRY
+        sets, unstated = {"library": run.datasets.library or []}, DRY
+    if run.datasets.site:
+        sets, unstated = {"site": run.datasets.site}, run.test_on
     found = {}
     for name, parts in sets.items():
         means = {}
@@ -53,7 +61,9 @@ def _mean_spectra(run: Run, store: Store, used: Array) -> dict[str, list[MeanSpe
                 rows = (scans.meta["condition"] == condition).to_numpy(bool)
                 mean = np.mean(scans.values, axis=0, where=rows[:, None])
                 shown = inside & np.isfinite(mean)
-                means[condition] = MeanSpectrum(condition, scans.wavelengths[shown], mean[shown])
+                means[condition] = MeanSpectrum(
+                    condition, scans.wavelengths[shown], scans.axis, mean[shown]
+                )
         if scans.unit == "reflectance":
             found[name] = list(means.values())
     return found

@@ -1,29 +1,24 @@
 """Running an experiment: every run, target and repeat, scored."""
 
-import time
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-
-import pandas as pd
 
 from soilspec_cli.common.errors import blaming
 from soilspec_cli.common.notes import collecting, log
 from soilspec_cli.common.progress import Progress, unwatched
-from soilspec_cli.config.schema import Experiment, Run
-from soilspec_cli.data.datasets import Datasets
+from soilspec_cli.config.schema import Experiment
 from soilspec_cli.datasets.store import Store
-from soilspec_cli.evaluation import metrics
 from soilspec_cli.evaluation.baselines import baselines
 from soilspec_cli.evaluation.exhibits import exhibits, fit_records
 from soilspec_cli.evaluation.inputs import Inputs, read_inputs
-from soilspec_cli.evaluation.trial import Trial
+from soilspec_cli.evaluation.metrics import scored
+from soilspec_cli.evaluation.rounds import Round, play, rounds_of, whole_round
+from soilspec_cli.evaluation.site_answers import site_answers
+from soilspec_cli.evaluation.trial import trials_of
 from soilspec_cli.io.staging import check_writable
-from soilspec_cli.predictor.covariates import covariate_table
 from soilspec_cli.report.folder import check_replaceable, write_folder
 from soilspec_cli.report.records import Result
-from soilspec_cli.training.problem import Shared, pose
-from soilspec_cli.training.train import Trained, train
+from soilspec_cli.training.problem import Shared
 
 OPENING = 30  # characters, by which a note is known again
 
@@ -38,10 +33,12 @@ def run_whole(
     inputs = read_inputs(experiment, Store(), report=experiment.output.report is not False)
     if out is not None:
         check_replaceable(out, [*inputs.hashes, experiment.path], force)
-    result = execute(inputs, Shared(), progress=progress)
+    result = execute(inputs, shared := Shared(), progress=progress)
     if out is not None or result.exhibits:
         progress("baselines", 0, None)
-        result = replace(result, baselines=baselines(inputs))
+        result = replace(
+            result, baselines=baselines(inputs), site=site_answers(inputs, result, shared)
+        )
     for note in result.notes:
         log.warning(note)
     if out is not None:
@@ -54,62 +51,52 @@ def execute(
     inputs: Inputs, shared: Shared, record_fits: bool = True, progress: Progress = unwatched
 ) -> Result:
     experiment = inputs.experiment
-    scored: list[tuple[dict[str, object], pd.DataFrame]] = []
-    first_repeat: list[tuple[Trial, Trained]] = []
-    seconds = {"reading": inputs.seconds} | {run.name: 0.0 for run in experiment.runs}
-    said: dict[str, dict[str, None]] = {}
-    total = sum(len(run.targets) * run.repeats for run in experiment.runs)
     with collecting() as general, blaming(str(experiment.path)):
-        for trial in _trials(inputs, shared):
-            progress(trial.label, len(scored), total)
-            started = time.perf_counter()
-            with collecting() as notes, blaming(trial.label):
-                trained = train(trial.problem, [trial.run.kind_tested], trial.fold)
-                scored += trial.scored(trained)
-            seconds[trial.run.name] += time.perf_counter() - started
-            if record_fits and not trial.repeat:
-                first_repeat.append((trial, trained))
-            # Later repeats mostly say the same with other numbers.
-            openings = {note[:OPENING] for note, who in said.items() if trial.label in who}
-            for note in notes:
-                if note[:OPENING] not in openings:
-                    said.setdefault(note, {})[trial.label] = None
-    labelled = [
-        f"{'; '.join(list(who)[:3])}{'; ...' * (len(who) > 3)}: {note}"
-        for note, who in said.items()
-    ]
-    rows, frames = zip(*scored, strict=True)
+        rounds = rounds_of(inputs)
+        if len(rounds) > 1 or len(experiment.runs) > 1:
+            _check_first(rounds[0], shared)
+        wanted = [each for each in rounds[:1] if record_fits]
+        if wanted and any(run.folds for run in experiment.runs):
+            # Figures and coefficients are those of the model that `fit` would save.
+            rounds, wanted = [whole := whole_round(inputs), *rounds], [whole]
+        outcomes = play(rounds, shared, wanted, progress)
+    metrics, predictions = scored([answer for each in outcomes for answer in each.answers])
+    seconds = {
+        run.name: sum(each.seconds.get(run.name, 0.0) for each in outcomes)
+        for run in experiment.runs
+    }
+    fits = outcomes[0].fits
     result = Result(
         experiment,
-        metrics.table(rows),
-        pd.concat(frames, ignore_index=True),
-        [*inputs.notes, *general, *labelled],
-        seconds,
+        metrics,
+        predictions,
+        [*inputs.notes, *general, *_labelled([each.notes for each in outcomes])],
+        {"reading": inputs.seconds} | seconds,
         inputs.hashes,
-        fit_records(first_repeat),
+        fit_records(fits),
     )
     if inputs.mean_spectra is None:
         return result
-    return replace(result, exhibits=exhibits(result, first_repeat, inputs.mean_spectra))
+    return replace(result, exhibits=exhibits(result, fits, inputs.mean_spectra))
 
 
-def _trials(inputs: Inputs, shared: Shared) -> Iterator[Trial]:
-    runs = inputs.experiment.runs
-    for run in runs[1:]:  # so that a mistake in the last run shows before the first is fitted
-        trials_of(run, inputs.soils[run.name], 0, shared)
-    for repeat in range(max(run.repeats for run in runs)):
-        for run in runs:
-            if repeat < run.repeats:
-                yield from trials_of(run, inputs.soils[run.name], repeat, shared)
-        shared.fits.clear()  # the next repeat has other soils
+def _check_first(first: Round, shared: Shared) -> None:
+    """So that a mistake in the last run shows before the first is fitted."""
+    with collecting():
+        for run, fold, data in first.folds[1:]:
+            trials_of(run, fold(), 0, shared, data)
 
 
-def trials_of(run: Run, soils: Datasets, repeat: int, shared: Shared) -> list[Trial]:
-    """Split the soils, and check the run against them. Nothing is fitted."""
-    trials, kind = [], soils.kind
-    with blaming(run.name):
-        for fold in run.splitter.folds(soils, repeat):
-            problems, tested = pose(run, fold, shared), fold.tested(run.test_on, run.targets)
-            covariate_table(tested, problems[0].covariates)
-            trials += [Trial(run, repeat, fold, problem, tested, kind) for problem in problems]
-    return trials
+def _labelled(by_round: list[list[tuple[str, str]]]) -> list[str]:
+    """Each note once, with whose it is. Later rounds mostly say the same with other numbers."""
+    said: dict[str, dict[str, None]] = {}
+    for notes in by_round:
+        earlier = {(label, note[:OPENING]) for note, who in said.items() for label in who}
+        for label, note in notes:
+            if (label, note[:OPENING]) not in earlier:
+                said.setdefault(note, {})[label] = None
+    return [
+        f"{'; '.join(names[:3])}{'; ...' * (len(names) > 3)}: {note}" if all(who) else note
+        for note, who in said.items()
+        for names in [list(who)]
+    ]

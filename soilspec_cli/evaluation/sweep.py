@@ -13,6 +13,7 @@ from soilspec_cli.common.notes import log
 from soilspec_cli.common.progress import Progress, unwatched
 from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.config.schema import Experiment
+from soilspec_cli.datasets.defaults import with_conditions
 from soilspec_cli.datasets.store import Store
 from soilspec_cli.evaluation import workers
 from soilspec_cli.evaluation.inputs import read_inputs
@@ -44,7 +45,8 @@ def run_sweep(
     Only this process touches files: workers are sent preprocessed scans and send results back.
     """
     check_writable(out)
-    tasks, store, sweep = _by_folder(experiments), Store(), Sweep()
+    store, sweep = Store(), Sweep()
+    tasks = _by_folder([_with_conditions(experiment, store) for experiment in experiments])
     waiting, read = {}, {str(experiment.path) for experiment in experiments}
     for name, task in tasks.items():
         try:
@@ -75,6 +77,15 @@ def run_sweep(
             sweep.table = ranked_table(metrics, predictions)
             write_ranking(sweep.table, metrics, scratch, out)
     return sweep
+
+
+def _with_conditions(experiment: Experiment, store: Store) -> Experiment:
+    """Settled for the config as a whole, as `run` would. Files that cannot be read fail later, for
+    each point on its own."""
+    try:
+        return with_conditions(experiment, store)
+    except InputError:
+        return experiment
 
 
 def _keep(result: Result, folder: Path, force: bool) -> str:

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from soilspec_cli.common.scores import rmse, score
+from soilspec_cli.common.errors import blaming
 from soilspec_cli.config.schema import Run
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.soils import SoilScans
+from soilspec_cli.evaluation.metrics import HONEST
+from soilspec_cli.models.moist_error import labelled_soils
+from soilspec_cli.predictor.covariates import covariate_table
 from soilspec_cli.training.domains import domains_for
-from soilspec_cli.training.problem import Problem
+from soilspec_cli.training.problem import Problem, Shared, pose
 from soilspec_cli.training.train import Trained
 
 
@@ -29,47 +32,60 @@ class Trial:
     def label(self) -> str:
         return ", ".join([self.run.name, *self.problem.targets])
 
-    def scored(self, trained: Trained) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
-        """For each target, its row of the metrics and its rows of the predictions."""
+    def answered(self, trained: Trained) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
+        """For each target, what the metrics say of the fit, and the predictions."""
         run, scans, predictor = self.run, self.tested, trained.predictor
         unfit, flagged = domains_for(self.problem, [run.kind_tested]).judge(scans)
         answer = predictor.answer(scans, unfit)
         honest = trained.honest.predict(scans) if trained.honest else answer.predicted
         for index, target in enumerate(predictor.targets):
-            key, observed = (
-                {"run": run.name, "target": target, "repeat": self.repeat},
-                scans.lab[target],
-            )
-            values = {
-                "observed": observed,
-                "predicted": answer.predicted[:, index],
-                "lower": answer.lower[:, index],
-                "upper": answer.upper[:, index],
-            }
-            known, outside = ~np.isnan(observed), flagged | answer.strayed[:, index]
-            bounded = predictor.intervals[index].bounded(honest[known, index])
-            row = key | {
+            key = {"run": run.name, "target": target, "repeat": self.repeat}
+            site = self.problem.site
+            fit = key | {
                 "model": run.model.type,
                 "correction": run.correction.type if run.correction else "none",
                 "source": run.source,
-                "train_on": run.train_on,
+                "train_on": run.trained_on,
                 "test_on": run.test_on,
                 "tuned_on": run.tune_on,
-                "n": int(known.sum()),
-                **score(*(column[known] for column in values.values())),
-                "rmse_honest": float(rmse(observed[known], bounded)),
-                "n_train": int(np.sum(~np.isnan(self.problem.Y[:, index]))),
+                "n_train": int(np.sum(~np.isnan(self.problem.Y[~self.problem.from_site, index]))),
                 "n_calibration": self.fold.calibration[run.source].soil_count if run.source else 0,
                 "transform": predictor.intervals[index].transform.name,
                 "covariates": " ".join(predictor.covariates) or None,
                 "data": self.data,
-                "flagged": float(outside[known].mean()),
+                **({"n_site": labelled_soils(site.soil, site.lab[target])} if site else {}),
             }
-            names = {name: scans.meta[name] for name in ("sample_id", "condition")}
+            columns = key | {
+                "sample_id": scans.meta["sample_id"],
+                "condition": scans.meta["condition"],
+                "observed": scans.lab[target],
+                "predicted": answer.predicted[:, index],
+                "lower": answer.lower[:, index],
+                "upper": answer.upper[:, index],
+                "data": self.data,
+                "outside_library": flagged | answer.strayed[:, index],
+                "fold": self.fold.fold,
+                HONEST: predictor.intervals[index].bounded(honest[:, index]),
+            }
             own = predictor.chosen() | predictor.model.diagnostics()
-            yield (
-                own | row,
-                pd.DataFrame(
-                    key | names | values | {"data": self.data, "outside_library": outside}
-                ),
-            )
+            yield own | fit, pd.DataFrame(columns | self._other_columns(list(columns)))
+
+    def _other_columns(self, ours: list[str]) -> dict[str, pd.Series]:
+        """The dataset's own. One that has a name of ours is carried as dataset_<name>."""
+        scans, carried = self.tested, {}
+        given = {"sample_id", "condition"}
+        for header, column in scans.meta.items():
+            if header not in given:
+                carried[f"dataset_{header}" if header.lower() in ours else header] = column
+        return carried
+
+
+def trials_of(run: Run, fold: Datasets, repeat: int, shared: Shared, data: str) -> list[Trial]:
+    """Check the run against one fold. Nothing is fitted."""
+    with blaming(run.name):
+        if fold.fold and not fold.pool.in_condition(run.test_on).any():
+            return []
+        problems = pose(run, fold, shared)
+        tested = fold.tested(run.test_on, [] if fold.fold else run.targets)
+        covariate_table(tested, problems[0].covariates)
+    return [Trial(run, repeat, fold, problem, tested, data) for problem in problems]

@@ -111,7 +111,7 @@ def _blocks(source: Path | pd.DataFrame, options: ReadOptions) -> Iterator[FileS
             _check_ids(block, count)
         name_scans(block, name, options, count)
         if checking:
-            units.check_each_scan(block, options.unit)
+            units.check_each_scan(block, options.unit, options.leave_out)
         if "codes" not in options.trust:
             cleaning.blank_impossible(block, options.unit)
         count += len(block.values)

@@ -86,15 +86,16 @@ def _pairs(scans: Scans) -> str:
 
 def _grid(scans: Scans) -> str:
     nm = scans.wavelengths
-    steps = np.concatenate([np.diff(nm[stretch]) for stretch in grid.stretches(nm)])
+    places, unit = grid.shown(nm, scans.axis)
+    steps = np.abs(np.concatenate([np.diff(places[stretch]) for stretch in grid.stretches(nm)]))
     step = " to ".join(dict.fromkeys(f"{step:.3g}" for step in (steps.min(), steps.max())))
-    return f"{len(nm):,} bands, {grid.describe(nm)}, every {step} nm"
+    return f"{len(nm):,} bands, {grid.describe(nm, scans.axis)}, every {step} {unit}"
 
 
 def _gaps(scans: Scans) -> str:
-    nm = scans.wavelengths
-    starts = [stretch.start for stretch in grid.stretches(nm)[1:]]
-    return some(f"{nm[start - 1]:g}-{nm[start]:g} nm" for start in starts) or "none"
+    places, unit = grid.shown(scans.wavelengths, scans.axis)
+    starts = [stretch.start for stretch in grid.stretches(scans.wavelengths)[1:]]
+    return some(f"{places[start - 1]:g}-{places[start]:g} {unit}" for start in starts) or "none"
 
 
 def _columns(scans: Scans) -> tuple[list[str], list[str]]:

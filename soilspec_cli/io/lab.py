@@ -1,4 +1,4 @@
-"""Tables with one row per sample: lab values to join to scans, and horizons."""
+"""Tables that say something of scans: lab values, horizons, and indexes of files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +19,8 @@ from soilspec_cli.io.tables.layout import choose_table, filled_cells, is_id_head
 from soilspec_cli.io.tables.table import Table
 
 
-def read_samples(file: Path, options: ReadOptions) -> Scans:
-    """The table as scans with no bands."""
+def read_samples(file: Path, options: ReadOptions, each_once: bool = True) -> Scans:
+    """The table as scans with no bands. With `each_once`, a sample has one row."""
     if not file.exists():
         raise missing_file(file)
     tables = formats.open_file(file, options)
@@ -47,9 +47,10 @@ def read_samples(file: Path, options: ReadOptions) -> Scans:
     meta = meta[meta["sample_id"] != ""].drop_duplicates().reset_index(drop=True)
     if meta.empty:
         raise InputError(f"{table.place} has no rows below its header. Export it again.")
-    if len(twice := meta["sample_id"][meta["sample_id"].duplicated()].unique()):
+    if each_once and len(twice := meta["sample_id"][meta["sample_id"].duplicated()].unique()):
         raise InputError(
-            f"{table.place} has differing rows for sample {some(twice)}. Keep one row per sample."
+            f"{table.place} has differing rows for sample {some(twice)}. Keep one row per sample "
+            "or, if it has a row for each scan file, give it as `index`."
         )
     if "condition" in meta:
         meta["condition"] = settled_column(
@@ -102,7 +103,8 @@ def _merged(scans: Scans, lab: Scans, name: str, theirs: pd.Series) -> pd.Series
 
 def _header_row(table: Table, options: ReadOptions) -> int | None:
     wanted = options.columns.get("sample_id", "sample_id")
-    rows = [(index, row) for index, row in enumerate(table.head) if filled_cells(row) > 1]
+    lone = max(map(filled_cells, table.head), default=0) > 1  # a lone cell is then a title
+    rows = [(index, row) for index, row in enumerate(table.head) if filled_cells(row) > lone]
     named = (index for index, row in rows if cells.find_header(wanted, row))
     usual = (index for index, row in rows if any(map(is_id_header, row)))
     return next(named, next(usual, None))

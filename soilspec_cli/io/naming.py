@@ -29,11 +29,11 @@ def name_scans(block: FileScans, name: str, options: ReadOptions, earlier: int) 
     if "sample_id" in meta:
         return
     if count == 1 and not earlier:
-        meta["sample_id"] = [name]
+        meta["sample_id"] = [str(block.file) if options.index else name]
         return
     if not earlier and not options.horizons:
         fix = "To use a column of it, set `columns: {sample_id: HEADER}`."
-        if options.lab or options.average:
+        if options.lab or options.index or options.average:
             raise InputError(f"{block.file} has no sample_id column to match scans by. {fix}")
         log.warning(
             "%s has no sample_id column, so each scan counts as a soil: %s:1, %s:2, ... %s",

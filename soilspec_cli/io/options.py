@@ -1,9 +1,9 @@
 """What a user can say about how to read a dataset."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from soilspec_cli.common.settings import Positive, Settings, as_list
 from soilspec_cli.data.grid import Axis
@@ -63,6 +63,14 @@ class ReadOptions(Settings):
     lab: Path | None = Field(
         default=None, description="A table of lab values, joined to the scans by sample_id."
     )
+    index: Path | None = Field(
+        default=None,
+        description="A table with a row for each scan file: its `file`, sample_id, condition, "
+        "moisture and lab values.",
+    )
+    leave_out: Annotated[list[str], ONE_OR_MORE] = Field(
+        default_factory=list, description="The sample_ids to drop, such as [S012, S040]."
+    )
     average: bool = Field(
         default=False, description="Average the scans that share a sample_id and a condition."
     )
@@ -76,7 +84,7 @@ class ReadOptions(Settings):
     )
     lab_sheet: str | None = Field(
         default=None,
-        description="The workbook sheet with the lab or horizon table, where several hold data.",
+        description="The sheet with the lab, index or horizon table, where several hold data.",
     )
     encoding: str | None = Field(
         default=None,
@@ -90,6 +98,17 @@ class ReadOptions(Settings):
         description="The decimal mark of text tables; the other mark then groups thousands. "
         "By default it is taken from their numbers.",
     )
+
+    @model_validator(mode="after")
+    def _named_one_way(self) -> Self:
+        if self.index and self.pattern:
+            raise ValueError("index and pattern both name the scans. Keep one")
+        return self
+
+    @property
+    def tables(self) -> list[Path]:
+        """Those that say something of the scans."""
+        return [table for table in (self.index, self.lab, self.horizons) if table]
 
     @field_validator("encoding")
     @classmethod

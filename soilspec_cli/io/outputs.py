@@ -40,3 +40,12 @@ def first_line(path: Path) -> str:
             return file.readline(2**16).decode(errors="replace").rstrip("\r\n")
     except (OSError, EOFError):
         return ""
+
+
+def is_model(path: Path) -> bool:
+    """By the name of the archive's first member, which a damaged model still has."""
+    try:
+        with path.open("rb") as file:
+            return b"model.json" in file.read(64)
+    except OSError:
+        return False

@@ -15,7 +15,8 @@ from soilspec_cli.data.depth import align_to_horizons
 from soilspec_cli.data.replicates import average_replicates
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.io import labels
-from soilspec_cli.io.batches import merge_runs, read_batches
+from soilspec_cli.io.batches import MOST_NAMED, merge_runs, read_batches
+from soilspec_cli.io.index import join_index
 from soilspec_cli.io.lab import join_lab, read_samples
 from soilspec_cli.io.naming import compile_pattern
 from soilspec_cli.io.options import ReadOptions
@@ -59,20 +60,22 @@ def read_all(paths: Readable, options: ReadOptions, on_error: OnError) -> Scans:
     batches = merge_runs(_batches(paths, options, report))
     if not batches:
         raise errors[0]
-    return _finish(_joined(batches, paths), options)
+    return without(_finish(_joined(batches, paths), options), options.leave_out)
 
 
 def read_apart(paths: Paths, options: ReadOptions) -> dict[str, Scans]:
-    """The scans by what names them: a lab or horizon table, a table of several scans, or else the
-    files' own names. All are on one grid."""
-    if table := options.lab or options.horizons:
-        return {str(table.resolve()): read_all(paths, options, _raise)}
+    """The scans by what names them: a lab, index or horizon table, a table of several scans, or
+    else the files' own names. All are on one grid."""
+    if options.tables:
+        return {str(options.tables[0].resolve()): read_all(paths, options, _raise)}
     by_source: dict[str, list[Scans]] = {}
     for batch in _batches(paths, options, _raise):
         several = batch.origin in by_source or (len(batch) > 1 and Path(batch.origin).is_file())
         by_source.setdefault(batch.origin if several else some(as_list(paths), 3), []).append(batch)
     parts = [_finish(_joined(merge_runs(b), name), options) for name, b in by_source.items()]
-    whole, ends = on_one_grid(parts), np.cumsum([len(part) for part in parts])
+    whole = without(on_one_grid(parts), options.leave_out)
+    parts = [part.take(~np.isin(part.ids, options.leave_out)) for part in parts]
+    ends = np.cumsum([len(part) for part in parts])
     return {
         str(Path(name).resolve()): replace(
             part, wavelengths=whole.wavelengths, values=whole.values[end - len(part) : end]
@@ -86,13 +89,30 @@ def stream_spectra(
 ) -> Iterator[Scans]:
     """Chunks of scans, each on its own grid. An unreadable file goes to `on_error`.
 
-    Memory stays flat, except with `average`, `horizons` or `lab`, which need every scan at once.
+    Memory stays flat, except with `average`, `leave_out` or a second table: those need all scans.
     """
     batches: Iterable[Scans] = _batches(paths, options, on_error, passed_over)
-    if options.average or options.horizons or options.lab:
+    if options.average or options.leave_out or options.tables:
         batches = [_joined(every, paths)] if (every := merge_runs(batches)) else []
     for batch in batches:
-        yield _finish(batch, options)
+        yield without(_finish(batch, options), options.leave_out)
+
+
+def without(scans: Scans, ids: list[str]) -> Scans:
+    """A misspelt id is an error, or a bad sample would stay in unnoticed."""
+    if not ids:
+        return scans
+    present = dict.fromkeys(scans.ids)
+    for name in ids:
+        if name not in present:
+            raise InputError(
+                f"{scans.origin}: leave_out names '{name}', which is not there. "
+                f"{suggest(name, present)}"
+            )
+    if present.keys() == set(ids):
+        raise InputError(f"{scans.origin}: leave_out names every sample. Keep some.")
+    log.warning(f"{scans.origin}: left out, as leave_out asks: {some(ids, MOST_NAMED)}.")
+    return scans.take(~scans.meta["sample_id"].isin(ids).to_numpy(bool))
 
 
 def on_one_grid(parts: list[Scans]) -> Scans:
@@ -130,7 +150,7 @@ def _batches(
     if isinstance(paths, pd.DataFrame):
         return read_batches([paths], options, on_error)
     # The lab table may lie in the folder of scans. Named outright, it holds both.
-    tables = {table.resolve() for table in (options.lab, options.horizons, passed_over) if table}
+    tables = {table.resolve() for table in (*options.tables, passed_over) if table}
     tables -= {path.resolve() for path in as_list(paths)} if tables else set()
     files = [file for file in input_files(paths) if not tables or file.resolve() not in tables]
     if not files:
@@ -151,9 +171,9 @@ def _joined(batches: list[Scans], paths: Readable) -> Scans:
 def _finish(batch: Scans, options: ReadOptions) -> Scans:
     horizons = read_samples(options.horizons, options) if options.horizons else None
     lab = read_samples(options.lab, options) if options.lab else None
-    headers = [
-        h for source in (batch, horizons, lab) if source is not None for h in source.headers if h
-    ]
+    index = read_samples(options.index, options, each_once=False) if options.index else None
+    sources = (source for source in (batch, index, horizons, lab) if source is not None)
+    headers = [header for source in sources for header in source.headers if header]
     for name, header in options.columns.items():
         if not cells.find_header(header, headers):
             raise InputError(
@@ -163,6 +183,8 @@ def _finish(batch: Scans, options: ReadOptions) -> Scans:
     scans = labels.without_declared_codes(
         replace(batch, trust=tuple(options.trust)), options.missing
     )
+    if index:
+        scans = join_index(scans, index)
     scans = scans if lab else labels.with_default_condition(scans, options)
     if horizons:
         scans = align_to_horizons(scans, horizons)

@@ -96,10 +96,12 @@ def check_unit(block: FileScans, unit: FileUnit) -> None:
     )
 
 
-def check_each_scan(block: FileScans, unit: FileUnit) -> None:
+def check_each_scan(block: FileScans, unit: FileUnit, left_out: list[str]) -> None:
     """Refuse scans on another scale than the rest, as pasting two tables together gives."""
     most = {"percent": 100 * DARKEST, "preprocessed": np.inf}.get(unit, DARKEST)
     level = levels(block.values)
+    if left_out:
+        level = np.where(np.isin(list(block.meta["sample_id"]), left_out), 0, level)
     if len(over := np.flatnonzero(level > most)):
         like = "counts" if unit == "percent" else "percent"
         raise InputError(

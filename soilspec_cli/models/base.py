@@ -28,6 +28,7 @@ class Takes:
     covariates: bool = False  # covariates=, a DataFrame, which `predict` is given too
     anchors: bool = False  # anchors=, scans like those to be predicted
     pairs: bool = False  # pairs=, and `predict` is told which scans are moist=
+    site: bool = False  # site=; any other model has the site's scans among X
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,23 @@ class MoistPairs:
     moist: Array
     groups: Array
     y: Array | None = None
+
+
+@dataclass(frozen=True)
+class Site:
+    """Scans from where predictions are wanted, their lab values (NaN for most) and their groups,
+    and whether they are moist.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).random((30, 3))
+    >>> site = Site(X, y=np.where(np.arange(30) < 12, X @ [1, 2, 3], np.nan))
+    """
+
+    X: Array
+    y: Array
+    groups: Array | None = None
+    moist: bool = False
 
 
 @dataclass(frozen=True)
@@ -114,6 +132,10 @@ class Model(RegressorMixin, BaseEstimator):
         """Held-out predictions of the moist `pairs` and their dry partners, if `fit` made any."""
         return None
 
+    def held_out_site(self) -> Array:
+        """With `takes.site`: held-out predictions of its scans, NaN where there are none."""
+        raise NotImplementedError
+
     def stand_in(self, groups: int) -> "StandIn | None":
         """A quick model by which to choose a setting of this one, along with the correction."""
         return None
@@ -153,6 +175,10 @@ class Model(RegressorMixin, BaseEstimator):
     def methods(self) -> str:
         """A sentence for the methods paragraph, on what `fit` did."""
         return f"A model of the kind {type(self).__name__} was fitted."
+
+    def account(self, target: int) -> str:
+        """What `fit` chose for a target that is no number, in words."""
+        return ""
 
     def linear_terms(self) -> tuple[float, Array] | None:
         """The intercept and each band's coefficient on the transformed scale, if that is all."""

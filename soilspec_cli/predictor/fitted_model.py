@@ -78,7 +78,7 @@ class FittedModel:
             if np.isnan(answer.lower[~flagged]).any():
                 log.warning(
                     "Some intervals are empty: the model had nothing to calibrate them on for "
-                    "scans in that condition. If the scans are dry, say so with --condition dry."
+                    "scans in that condition. If the scans are in another, say so with --condition."
                 )
         columns["outside_library"] = flagged
         if self.provenance["data"] == SIMULATED:

@@ -35,7 +35,7 @@ def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
         "calibrated": {"mapping": {}},
         "built_from": {"mapping": {DRY: novelty, MOIST: novelty}},
     }
-    model["given"]["domains"] = {"kind": "domains", "given": regions}
+    model["given"]["domains"] = _made("domains", **regions)
     for predictor in model["given"]["predictors"]:
         _predictor(predictor["given"])
     return {"format": 2, "chain": model}
@@ -55,12 +55,40 @@ def _preprocessing(given: dict[str, Any]) -> None:
 
 def _predictor(given: dict[str, Any]) -> None:
     given["intervals"] = [_intervals(spread["given"]) for spread in given.pop("spreads")]
-    if "texture" in (fitted := given["model"]["fitted"]):
-        fitted["texture_"] = fitted.pop("texture")
+    if given["model"]["kind"] == "auto":
+        _auto(given["model"]["fitted"])
+
+
+def _auto(fitted: dict[str, Any]) -> None:
+    """It averaged bands in equal bins, to 400 at most, and knew nothing of gaps."""
+    width = -(-fitted["n_features_in_"] // 400)
+    bins = fitted["n_features_in_"] // width
+    edges = list(range(0, bins * width + 1, width))
+    bands = _made("bands", edges=edges, runs=[bins], unit=fitted["unit"])
+    for member in fitted["members_"]:
+        words = member["given"]["view"].split()
+        member["given"]["view"] = _made(
+            "view", snv="snv" in words, derivative=int("slope" in words)
+        )
+    outputs = _made(
+        "outputs",
+        targets=fitted["outputs_"],
+        transforms=fitted["transforms_"],
+        means=fitted["means_"],
+        bounds=fitted["bounds_"],
+    )
+    members, weights = fitted["members_"], fitted["weights_"]
+    blend = _made("moist_blend", bands=bands, outputs=outputs, members=members, weights=weights)
+    fitted |= {"bands_": bands, "blend_": blend, "texture_": fitted["texture"]}
+
+
+def _made(kind: str, **given: Any) -> dict[str, Any]:
+    return {"kind": kind, "given": given}
 
 
 def _intervals(spread: dict[str, Any]) -> dict[str, Any]:
     widths = {kind: [[0.0], [width]] for kind, width in spread["widths"]["mapping"].items()}
     possible = [spread["lowest"], spread["highest"]]
-    given = {"transform": spread["transform"], "widths": {"mapping": widths}, "possible": possible}
-    return {"kind": "intervals", "given": given}
+    return _made(
+        "intervals", transform=spread["transform"], widths={"mapping": widths}, possible=possible
+    )

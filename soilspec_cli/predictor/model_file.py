@@ -12,7 +12,7 @@ import numpy as np
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.io.atomic import replacing
-from soilspec_cli.io.outputs import refuse_overwriting
+from soilspec_cli.io.outputs import is_model, refuse_overwriting
 from soilspec_cli.predictor.encoding import decode, encode
 from soilspec_cli.predictor.fitted_model import FittedModel
 from soilspec_cli.predictor.migration import from_format_1
@@ -39,11 +39,6 @@ def save_model(model: FittedModel, path: str | Path, force: bool = False) -> Non
         for index, array in enumerate(arrays):
             with archive.open(zipfile.ZipInfo(f"{index}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
-
-
-def is_model(path: Path) -> bool:
-    with path.open("rb") as file:  # the first member's name, which a damaged model still has
-        return b"model.json" in file.read(64)
 
 
 def load_model(path: str | Path) -> FittedModel:

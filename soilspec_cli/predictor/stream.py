@@ -43,7 +43,7 @@ def predict_files(
     check_csv_name(out)
     # Earlier predictions that lie in a folder of scans are not among the scans.
     scan_files = [] if not out.is_file() or _is_predictions(out) else input_files(files)
-    inputs = [model_file, *files, *scan_files, options.lab, options.horizons]
+    inputs: list[str | Path] = [model_file, *files, *scan_files, *options.tables]
     refuse_overwriting(out, inputs, _is_predictions, force)
     model, tally = load_model(model_file), Tally()
 

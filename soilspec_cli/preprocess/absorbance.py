@@ -19,7 +19,7 @@ class Absorbance(Step):
 
     needs_wavelengths = False
     fault = (
-        "has a reflectance of 0 or less at {nm} nm, which has no absorbance. "
+        "has a reflectance of 0 or less at {band}, which has no absorbance. "
         "Leave the band out with trim or exclude, or drop the scan."
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from soilspec_cli.preprocess.sequence import StepSequence
 
 COARSER = 2.05  # twice the spacing still holds what soil spectra show
 NamedSteps = Sequence[tuple[str, Mapping[str, Any]]]
+AnyScans = TypeVar("AnyScans", bound=Scans)
 
 
 class Preprocessing:
@@ -50,9 +51,10 @@ class Preprocessing:
             )
         if not covered(scans.wavelengths, self.needed).all():
             raise InputError(
-                f"{scans.origin}: the scans cover {describe(scans.wavelengths)}, but the model "
-                f"needs {describe(self.needed)}. Use scans that cover it, or build the model "
-                "on the shared range: put trim or exclude first in the preprocessing."
+                f"{scans.origin}: the scans cover {describe(scans.wavelengths, self.axis)}, but "
+                f"the model needs {describe(self.needed, self.axis)}. Use scans that cover it, or "
+                "build the model on the shared range: put trim or exclude first in the "
+                "preprocessing."
             )
 
     def too_coarse(self, scans: Scans) -> str:
@@ -68,7 +70,7 @@ class Preprocessing:
             "nm. Build the model on a grid as coarse, with `resample`, or set `trust: grid`."
         )
 
-    def apply(self, scans: Scans) -> Scans:
+    def apply(self, scans: AnyScans) -> AnyScans:
         """The scans after the steps; an error names the file and the sample."""
         self.check(scans)
         values = regrid(scans.values, scans.wavelengths, self.wavelengths)

@@ -2,6 +2,8 @@
 
 from soilspec_cli.preprocess.absorbance import Absorbance
 from soilspec_cli.preprocess.continuum import ContinuumRemoval
+from soilspec_cli.preprocess.detrend import Detrend
+from soilspec_cli.preprocess.msc import MSC
 from soilspec_cli.preprocess.resample import Resample
 from soilspec_cli.preprocess.savgol import SavitzkyGolay
 from soilspec_cli.preprocess.select import Exclude, Trim
@@ -16,6 +18,8 @@ STEPS: dict[str, type[Step]] = {
     "resample": Resample,
     "absorbance": Absorbance,
     "snv": SNV,
+    "msc": MSC,
+    "detrend": Detrend,
     "continuum_removal": ContinuumRemoval,
     "splice": Splice,
 }

@@ -10,7 +10,16 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.settings import Positive
 from soilspec_cli.common.threads import blocks
-from soilspec_cli.data.grid import SAME_NM, covered, describe, linear_weights, stretches
+from soilspec_cli.data.grid import (
+    SAME_NM,
+    Axis,
+    covered,
+    describe,
+    linear_weights,
+    on_axis,
+    stretches,
+    to_nm,
+)
 from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
@@ -18,7 +27,7 @@ MOST_BANDS = 20_000
 
 
 class Resample(LinearStep):
-    """Interpolate at the multiples of `step_nm`, or at the wavelengths in `to`.
+    """Interpolate at the multiples of `step_nm` or `step_cm1`, or at the wavelengths in `to`.
 
     Nothing is averaged, and nothing is put in a gap or past the ends.
 
@@ -34,12 +43,14 @@ class Resample(LinearStep):
         step_nm: Positive | None = None,
         method: Literal["spline", "linear"] = "spline",
         to: Sequence[float] | None = None,
+        step_cm1: Positive | None = None,
         *,
         wavelengths: Array | None = None,
     ) -> None:
         self.step_nm = step_nm
         self.method = method
         self.to = to
+        self.step_cm1 = step_cm1
         self.wavelengths = wavelengths
 
     def _plan(self, wavelengths: Array, settings: Any) -> Array:
@@ -53,7 +64,9 @@ class Resample(LinearStep):
         return unit
 
     def _wanted(self, wavelengths: Array) -> Array:
-        if self.to is not None and self.step_nm is None:
+        if [self.to is None, self.step_nm is None, self.step_cm1 is None].count(False) != 1:
+            raise InputError("resample: give either step_nm, step_cm1 or to.")
+        if self.to is not None:
             wanted = np.unique(np.asarray(self.to, dtype=float))
             outside = wanted[~covered(wavelengths, wanted)]
             if len(outside):
@@ -61,16 +74,20 @@ class Resample(LinearStep):
                     f"resample: {some(outside)} nm lie outside {describe(wavelengths)}. "
                     "Take them out of 'to'."
                 )
-        elif self.step_nm is not None and self.to is None:
-            first, last = wavelengths[[0, -1]] / self.step_nm
-            if last - first > MOST_BANDS:
-                raise InputError(f"resample: step_nm gives over {MOST_BANDS:,} bands. Raise it.")
-            wanted = np.arange(np.floor(first), np.ceil(last) + 1) * self.step_nm
-            wanted = wanted[covered(wavelengths, wanted)]
-        else:
-            raise InputError("resample: give either step_nm or to.")
-        if not len(wanted):
-            raise InputError(f"resample leaves no band in {describe(wavelengths)}. Lower step_nm.")
+            if not len(wanted):
+                raise InputError("resample: 'to' is empty. List the wavelengths.")
+            return wanted
+        axis: Axis = "wavenumber" if self.step_cm1 else "nm"
+        name, step = ("step_cm1", self.step_cm1) if self.step_cm1 else ("step_nm", self.step_nm)
+        first, last = np.sort(on_axis(wavelengths[[0, -1]], axis)) / step
+        if last - first > MOST_BANDS:
+            raise InputError(f"resample: {name} gives over {MOST_BANDS:,} bands. Raise it.")
+        multiples = np.arange(max(np.floor(first), axis == "wavenumber"), np.ceil(last) + 1)
+        wanted = np.sort(to_nm(multiples * step, axis))
+        if not len(wanted := wanted[covered(wavelengths, wanted)]):
+            raise InputError(
+                f"resample leaves no band in {describe(wavelengths, axis)}. Lower {name}."
+            )
         return wanted
 
 

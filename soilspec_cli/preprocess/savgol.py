@@ -9,7 +9,7 @@ from scipy import sparse
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.settings import Count, Positive, Whole
-from soilspec_cli.data.grid import describe, stretches, usual_step
+from soilspec_cli.data.grid import describe, shown, stretches, usual_step
 from soilspec_cli.data.scans import Unit
 from soilspec_cli.preprocess.step import LinearStep
 
@@ -18,8 +18,9 @@ class SavitzkyGolay(LinearStep):
     """Fit a polynomial in a moving window, and keep its value or derivative at the centre.
 
     As in prospectr there is no padding: half a window is dropped at each end of each stretch,
-    and derivatives are per band step. Give the width as `window_nm` or as `window`, in bands.
-    The polynomial is fitted `along` nm or wavenumbers: by default, whichever the grid is even in.
+    and derivatives are per band step. Give the width as `window_nm`, `window_cm1` or `window`
+    (in bands). The polynomial is fitted `along` nm or wavenumbers: by default, whichever the grid
+    is even in.
 
     References
     ----------
@@ -39,6 +40,7 @@ class SavitzkyGolay(LinearStep):
         derivative: Whole = 0,
         window: Count | None = None,
         along: Literal["nm", "wavenumber"] | None = None,
+        window_cm1: Positive | None = None,
         *,
         wavelengths: Array | None = None,
     ) -> None:
@@ -47,18 +49,19 @@ class SavitzkyGolay(LinearStep):
         self.derivative = derivative
         self.window = window
         self.along = along
+        self.window_cm1 = window_cm1
         self.wavelengths = wavelengths
 
     def _plan(self, wavelengths: Array, settings: Any) -> Array:
         order, derivative = settings.order, settings.derivative
-        half = _half_window(settings, usual_step(wavelengths))
+        half = _half_window(settings, wavelengths)
         centres = np.concatenate(
             [np.arange(len(wavelengths))[s][half:-half] for s in stretches(wavelengths)]
         )
         if not len(centres):
             raise InputError(
                 f"savgol: a window of {2 * half + 1} bands does not fit in "
-                f"{describe(wavelengths)}. Use a narrower window."
+                f"{describe(wavelengths, self.axis_)}. Use a narrower window."
             )
         bands = centres[:, None] + np.arange(-half, half + 1)
         # True offsets, so that an uneven grid is fitted rightly too; within ±1 for accuracy.
@@ -92,16 +95,19 @@ def _places(wavelengths: Array, along: str | None) -> Array:
     return np.cumsum(np.r_[0, np.where(np.abs(steps - 1) < 0.15, 1, steps)])
 
 
-def _half_window(settings: Any, step: float) -> int:
-    if settings.window is None and settings.window_nm is not None:
-        window = 2 * int(settings.window_nm / step / 2 + 1e-6) + 1
-    elif settings.window is not None and settings.window_nm is None and settings.window % 2:
-        window = settings.window
-    else:
-        raise InputError("savgol: give either window_nm, or window as an odd number of bands.")
+def _half_window(settings: Any, wavelengths: Array) -> int:
+    widths = [w for w in (settings.window_nm, settings.window_cm1, settings.window) if w]
+    if len(widths) > 1 or not widths or (settings.window and not settings.window % 2):
+        raise InputError(
+            "savgol: give either window_nm, window_cm1, or window as an odd number of bands."
+        )
+    places, unit = shown(wavelengths, "wavenumber" if settings.window_cm1 else "nm")
+    step = abs(usual_step(places))
+    slack = 0.02 if settings.window_cm1 else 1e-6  # wavenumbers in headers are coarsely rounded
+    window: int = settings.window or 2 * int(widths[0] / step / 2 + slack) + 1
     if window < 3 or window <= settings.order:
         raise InputError(
-            f"savgol: the window holds {window} band(s) {step:g} nm apart, too few for order "
+            f"savgol: the window holds {window} band(s) {step:g} {unit} apart, too few for order "
             f"{settings.order}. Widen it, or smooth before resampling."
         )
     if settings.derivative > settings.order:

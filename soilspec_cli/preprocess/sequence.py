@@ -10,6 +10,7 @@ from scipy import sparse
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.threads import blocks, thread_map
+from soilspec_cli.data.grid import band_name
 
 if TYPE_CHECKING:
     from soilspec_cli.preprocess.step import Step
@@ -58,18 +59,18 @@ class StepSequence:
         return result
 
     def _diagnose(self, scan: Array, bands_out: int) -> str:
-        needed = self.needed(bands_out)
+        needed, first = self.needed(bands_out), self.steps[0]
         missing = ~np.isfinite(scan[0]) & needed[0]
         if missing.any():
             return (
-                f"has no value at {self.steps[0].wavelengths_in_[missing][0]:g} nm. "
+                f"has no value at {band_name(first.wavelengths_in_[missing][0], first.axis_)}. "
                 "Fill it in, drop the scan, or leave the band out with trim or exclude."
             )
         for step, mask in zip(self.steps, needed[1:], strict=True):
             scan = step.apply(scan)
             bad = ~np.isfinite(scan[0]) & mask
             if bad.any():
-                return step.fault.format(nm=f"{step.wavelengths_out_[bad][0]:g}")
+                return step.fault.format(band=band_name(step.wavelengths_out_[bad][0], step.axis_))
         return "has values too large to compute with. Drop the scan."
 
 

@@ -20,7 +20,7 @@ class SNV(Step):
     """
 
     needs_wavelengths = False
-    fault = "is flat from {nm} nm to its end, so snv cannot scale it. Drop the scan."
+    fault = "is flat from {band} to its end, so snv cannot scale it. Drop the scan."
 
     def __init__(self, *, wavelengths: Array | None = None) -> None:
         self.wavelengths = wavelengths

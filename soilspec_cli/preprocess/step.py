@@ -21,17 +21,19 @@ class Step(TransformerMixin, BaseEstimator):
     """A function of one spectrum that knows its wavelengths.
 
     They come from the `wavelengths` parameter, in nm, or from a DataFrame's headers, which are read
-    as a file's are. Fitting learns nothing but the grid; the output's is `wavelengths_out_`.
+    as a file's are. The output's grid is `wavelengths_out_`.
     """
 
     wavelengths: Array | None = None
     needs_wavelengths = True
+    learns = False  # whether it takes anything but the grid from the training scans
     fault = "is not a finite number"  # what is wrong with a scan that this step turns into NaN
     bare: str | None = None  # of several settings, the one that a config may give with no name
     stated_in: tuple[str, ...] = ()  # columns in which a scan may state settings of its own
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        count = validate_data(self, with_text_headers(X)).shape[1]
+        X = validate_data(self, with_text_headers(X))
+        count = X.shape[1]
         wavelengths, axis = self._bands(count)
         steps = np.diff(wavelengths)
         if wavelengths.shape != (count,) or not ((steps > 0).all() or (steps < 0).all()):
@@ -39,6 +41,7 @@ class Step(TransformerMixin, BaseEstimator):
         # Steps work upward in nm, and give their columns back in the direction that they came in.
         self.direction_ = slice(None, None, -1 if (steps < 0).any() else 1)
         self.on_grid(wavelengths[self.direction_], axis).review()
+        vars(self.settings_).update(self.learnt_from(X[:, self.direction_]))
         return self
 
     def _bands(self, count: int) -> tuple[Array, grid.Axis]:
@@ -83,6 +86,10 @@ class Step(TransformerMixin, BaseEstimator):
     def _plan(self, wavelengths: Array, settings: Any) -> Array:
         """Prepare for this grid and return the output grid."""
         return wavelengths
+
+    def learnt_from(self, X: Array) -> dict[str, Any]:
+        """With `learns`: the settings that these training scans give."""
+        return {}
 
     def review(self) -> None:
         """Refuse settings that can be carried out on this grid, but cannot be what was meant.

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from soilspec_cli.io.staging import move_in, staging
 from soilspec_cli.io.write import write_csv
 from soilspec_cli.report import markup
 from soilspec_cli.report.coefficients import coefficients
+from soilspec_cli.report.comparison import further_tables
 from soilspec_cli.report.records import Result
 from soilspec_cli.report.tables import results_table
 
@@ -27,38 +28,54 @@ def identity(experiment: Experiment, inputs: dict[str, str]) -> dict[str, Any]:
 
 
 def check_replaceable(
-    folder: Path, inputs: Iterable[str | Path], force: bool, names: Iterable[str] = ALWAYS
+    folder: Path, inputs: Iterable[str | Path], force: bool, names: Sequence[str] = ALWAYS
 ) -> None:
-    """Only the files that an earlier run listed are ours to replace."""
-    listed = _manifest(folder).get("files", {})
-    ours, read = {folder / name for name in [*listed, MANIFEST] if listed}, list(inputs)
+    """Only the files that an earlier run listed are ours to replace. Of the `names` to be written,
+    the first is that of the manifest."""
+    listed = _manifest(folder / names[0]).get("files", {})
+    ours, read = {folder / name for name in [*listed, names[0]] if listed}, list(inputs)
     for name in names:
         refuse_overwriting(folder / name, read, ours.__contains__, force)
 
 
 def write_folder(result: Result, folder: Path, force: bool = False) -> None:
-    """Make every file aside, then move them in. Only an earlier run's files are removed."""
-    with staging(folder) as scratch:
+    def write(scratch: Path) -> dict[str, Any]:
         started = time.perf_counter()
         _write_files(result, scratch)
-        made = sorted(path for path in scratch.rglob("[!.]*") if path.is_file())
-        files = {path.relative_to(scratch).as_posix(): file_hash(path) for path in made}
         known = identity(result.experiment, result.inputs)
-        manifest = known | {
+        return known | {
             "data": result.data,
             "seed": result.experiment.runs[0].seed,
             "timings": result.seconds | {"writing": time.perf_counter() - started},
             "notes": result.notes,
             "fingerprint": fingerprint(known),
-            "files": files,
         }
-        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")
-        names = [MANIFEST, *files]  # it goes first, so that a kill leaves no file unlisted
-        check_replaceable(folder, [*result.inputs, result.experiment.path], force, names)
-        read = {Path(file).resolve() for file in result.inputs}
+
+    publish(folder, write, [*result.inputs, result.experiment.path], force)
+
+
+def publish(
+    folder: Path,
+    write: Callable[[Path], dict[str, Any]],
+    inputs: list[str | Path],
+    force: bool,
+    manifest: str = MANIFEST,
+) -> None:
+    """Make every file aside, then move them in. `write` makes them, and gives what the manifest is
+    to say besides their list. Only the files of the earlier manifest are removed."""
+    with staging(folder) as scratch:
+        facts = write(scratch)
+        made = sorted(path for path in scratch.rglob("[!.]*") if path.is_file())
+        files = {path.relative_to(scratch).as_posix(): file_hash(path) for path in made}
+        (scratch / manifest).write_text(
+            json.dumps(facts | {"files": files}, indent=1) + "\n", "utf-8"
+        )
+        names = [manifest, *files]  # it goes first, so that a kill leaves no file unlisted
+        check_replaceable(folder, inputs, force, names)
+        read = {Path(file).resolve() for file in inputs}
         stale = [
             name
-            for name, sha in _manifest(folder).get("files", {}).items()
+            for name, sha in _manifest(folder / manifest).get("files", {}).items()
             if name not in files
             and _intact(folder / name, sha)
             and (path := (folder / name).resolve()).is_relative_to(folder.resolve())
@@ -74,6 +91,8 @@ def _write_files(result: Result, folder: Path) -> None:
     write_csv([table.numbers], folder / "table.csv")
     (folder / "table.md").write_text(markup.markdown(table), "utf-8")
     (folder / "table.tex").write_text(markup.latex(table), "utf-8")
+    for file, tables in further_tables(result).items():
+        write_csv([each.numbers.assign(data=result.data) for each in tables], folder / file)
     if exported := list(coefficients(result)):
         write_csv(exported, folder / "coefficients.csv")
     if result.exhibits:
@@ -84,7 +103,7 @@ def _write_files(result: Result, folder: Path) -> None:
 
 def is_current(folder: Path, experiment: Experiment, inputs: dict[str, str]) -> bool:
     """Whether the folder holds, whole, the results of this config, data and version."""
-    manifest = _manifest(folder)
+    manifest = _manifest(folder / MANIFEST)
     return manifest.get("fingerprint") == fingerprint(identity(experiment, inputs)) and all(
         _intact(folder / file, sha) for file, sha in manifest["files"].items()
     )
@@ -94,9 +113,9 @@ def _intact(path: Path, sha: str) -> bool:
     return path.is_file() and file_hash(path) == sha
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
+def _manifest(path: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return {}
     return (

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from soilspec_cli.common.errors import some
 from soilspec_cli.io.write import write_csv
-from soilspec_cli.report.comparison import comparison_table
-from soilspec_cli.report.figures.render import draw_figures
+from soilspec_cli.report.comparison import further_tables
+from soilspec_cli.report.figures.render import draw_figures, drawings
 from soilspec_cli.report.methods import SOURCES, methods
 from soilspec_cli.report.records import Exhibits, Result
 from soilspec_cli.report.statistics import statistics
@@ -22,28 +22,35 @@ FIRST = ("name", "datasets", "split", "preprocessing")
 def write_report(result: Result, exhibits: Exhibits, table: ResultsTable, folder: Path) -> None:
     described = statistics(exhibits.soils, result.metrics["target"].unique())
     write_csv([described.assign(Data=result.data)], folder / "statistics.csv")
-    templates = Environment(
-        loader=PackageLoader("soilspec_cli.report", "."), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["embedded"] = lambda path: b64encode(path.read_bytes()).decode()
     files = {Path(name).name: None for name in result.inputs}
-    page = templates.get_template("page.html").render(
+    write_page(
+        "page.html",
+        folder / "report.html",
+        title=table.title,
         result=result,
         table=table,
-        comparison=comparison_table(result),
+        further=[table for tables in further_tables(result).values() for table in tables],
+        cross_validated=any(run.folds for run in result.experiment.runs),
         files=some(files, MOST_FILES),
         verdicts=exhibits.verdicts,
         statistics=described.map(
             lambda v: f"{v:.3g}".replace("nan", "") if isinstance(v, float) else v
         ),
-        pictures=draw_figures(result, exhibits, folder / "figures"),
+        pictures=draw_figures(drawings(result, exhibits), folder / "figures", result.simulated),
         methods=methods(result.experiment, exhibits.methods),
         sources=SOURCES,
         settings=yaml.safe_dump(
             _settings(result), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),
     )
-    (folder / "report.html").write_text(page, "utf-8")
+
+
+def write_page(template: str, path: Path, **values: object) -> None:
+    templates = Environment(
+        loader=PackageLoader("soilspec_cli.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    templates.filters["embedded"] = lambda path: b64encode(path.read_bytes()).decode()
+    path.write_text(templates.get_template(template).render(**values), "utf-8")
 
 
 def _settings(result: Result) -> dict[str, object]:

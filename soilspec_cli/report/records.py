@@ -8,12 +8,20 @@ from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.provenance import MEASURED, SIMULATED
 from soilspec_cli.config.schema import Experiment
+from soilspec_cli.data.grid import Axis
 from soilspec_cli.data.scans import Scans
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import Posterior
 
 NO_CORRECTION, DRY_SCANS = "No correction", "On dry scans"  # the baselines
+SOURCES = BOTH, SITE_ALONE, LIBRARY_ALONE, SITE_MEAN = (
+    "Library and site",
+    "Site alone",
+    "Library alone",
+    "Site's mean",
+)
 # The columns of the metrics.
+ANSWER = ["observed", "predicted", "lower", "upper"]
 KEYS = ["run", "target", "repeat"]
 CHOICES = ["components", "neighbours", "epo_dimensions"]
 SCORES = ["rmse", "rmse_honest", "r2", "nse", "rpiq", "ccc", "bias", "slope", "coverage"]
@@ -23,7 +31,7 @@ COLUMNS = [
     *CHOICES,
     *SCORES,
     *["n_train", "n_calibration", "transform", "covariates", "rhat", "effective_size", "data"],
-    "flagged",
+    *["flagged", "rpd"],
 ]
 
 
@@ -33,7 +41,7 @@ class FitRecord:
 
     transform: str
     wavelengths: Array
-    tested: Scans  # with no bands
+    axis: Axis
     curves: list[Curve]
     terms: Array | None  # of a linear model: the intercept, then a coefficient for each band
     importance: Array | None
@@ -58,6 +66,7 @@ class MeanSpectrum:
 
     condition: str
     wavelengths: Array
+    axis: Axis
     values: Array
 
 
@@ -95,6 +104,15 @@ class Exhibits:
 
 
 @dataclass(frozen=True)
+class SiteAnswers:
+    """RMSEs, with a row for each run and target. `sources` has a column for each of `SOURCES` that
+    applies, and `curve` one for each number of lab values that was tried."""
+
+    sources: pd.DataFrame
+    curve: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Result:
     """What `run_experiment` gives.
 
@@ -105,6 +123,7 @@ class Result:
     inputs : the SHA-256 of each file that was read
     fits : a record for each run and target
     baselines : for a lone corrected run, the RMSE with no correction and on dry scans
+    site : for runs with a site, what the library added, and what more lab values would
 
     Examples
     --------
@@ -121,6 +140,7 @@ class Result:
     fits: dict[tuple[str, str], FitRecord] = field(default_factory=dict)
     exhibits: Exhibits | None = None
     baselines: pd.DataFrame | None = None
+    site: SiteAnswers | None = None
 
     @property
     def data(self) -> str:
@@ -135,3 +155,35 @@ class Result:
     def built_in(self) -> set[str]:
         """The runs whose figures the simulator was set to. On measured data there are none."""
         return {run.name for run in self.experiment.runs if run.simulator_input and self.simulated}
+
+
+@dataclass(frozen=True)
+class Screening:
+    """What `screen` found.
+
+    Attributes
+    ----------
+    suspects : as in suspects.csv
+    ids, oddness : each scan's id, and its T² and Q over their limits
+    lab : for each target, every scan's lab value and its held-out prediction
+    examples : the worst spectra, each with a `reason`
+    usual : wavelengths, and the two spectra between which nine scans in ten lie
+    """
+
+    suspects: pd.DataFrame
+    ids: Array
+    oddness: Array
+    lab: dict[str, tuple[Array, Array]]
+    examples: Scans
+    usual: tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What `select` chose: its table, each scan's two coordinates, the rows of the chosen soils,
+    and a mask of the scans that were analysed already."""
+
+    table: pd.DataFrame
+    points: Array
+    rows: Array
+    analysed: Array

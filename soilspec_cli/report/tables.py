@@ -27,12 +27,14 @@ LAYOUTS = {
     "plain": {
         "run": "Run",
         "target": "Target",
-        "n": "n",
-        "size": "N",
-        "epo_dimensions": "EPO",
+        "n": "Scans tested",
+        "components": "Components",
+        "neighbours": "Neighbours",
+        "epo_dimensions": "EPO dimensions",
         "rmse": "RMSE",
         "rmse_honest": "Honest",
         "nse": "R²",
+        "rpd": "RPD",
         "rpiq": "RPIQ",
         "bias": "Bias",
         "coverage": "90 % cover",
@@ -67,7 +69,8 @@ LAYOUTS = {
 }
 SIZE = "N: PLS components, or MBL neighbours."
 CORRELATION = "R² is the squared correlation, as in the paper. It takes no account of bias."
-FLAGGED = "Flagged: the share of scans outside the library. Cover is of those with intervals."
+FLAGGED = "Flagged: the share of scans unlike those trained on. Cover is of those with intervals."
+CROSS_VALIDATED = "Cross-validated: each soil was predicted by a model fitted and tuned without it."
 IN_TARGET_UNITS = ("rmse", "rmse_honest", "bias")
 
 
@@ -95,8 +98,11 @@ def results_table(result: Result) -> ResultsTable:
     on_test_set = any(run.tune_on == "validation" for run in experiment.runs)
     if not on_test_set:
         del layout["rmse_honest"]
-    if not rows["flagged"].any():
-        layout.pop("flagged", None)
+    if experiment.output.table == "plain":
+        rows["epo_dimensions"] = rows["epo_dimensions"].replace(0, np.nan)
+        for key in [*CHOICES, "flagged"]:
+            if not rows[key].any() and f"published_{key}" not in rows:
+                del layout[key]
     if experiment.output.table == "honghu" and rows["target"].nunique() == 1:
         del layout["target"]
     labels = [key for key in layout if rows[key].dtype.kind == "O"]
@@ -127,10 +133,8 @@ def results_table(result: Result) -> ResultsTable:
         (MADE_UP, result.simulated),
         (INPUT, bool(result.built_in)),
         (experiment.output.about, bool(experiment.output.about)),
-        (
-            f"Scores pool {repeats} splits; ± is the SD between them.",
-            repeats > 1,
-        ),
+        (CROSS_VALIDATED, any(run.folds for run in experiment.runs)),
+        (f"Scores pool {repeats} splits; ± is the SD between them.", repeats > 1),
         (CORRELATION, "r2" in layout),
         (FLAGGED, "flagged" in layout),
         (SIZE, "size" in layout and rows["size"].notna().any()),
@@ -154,7 +158,8 @@ def summarise(result: Result) -> pd.DataFrame:
             paper: dict[str, float] = {
                 str(k): v for k, v in runs[name].published.get(target, {}).items()
             }
-            if size := paper.get("neighbours", paper.get("components")):
+            size = paper.get("neighbours", paper.get("components"))
+            if size and result.experiment.output.table == "honghu":
                 paper["size"] = size
             rows.append(
                 {"run": name, "target": target}
@@ -175,10 +180,10 @@ def _labels(run: Run) -> dict[str, str]:
     return {
         "technique": technique,
         "chain": f"{correction}-{technique}" if correction else technique,
-        "trained": run.train_on + star,
+        "trained": run.trained_on + star,
         "tested": run.test_on + star,
         "corrected": f"{correction} ({run.source})" if correction else uncorrected,
-        "train_on": run.train_on,
+        "train_on": run.trained_on,
         "test_on": run.test_on,
     }
 
@@ -187,7 +192,7 @@ def format_score(row: Any, key: str) -> str:
     value, sd = row[key], row.get(f"{key}_sd", np.nan)
     if np.isnan(value):
         return ""
-    if key not in [*SCORES, "flagged"]:
+    if key not in [*SCORES, "flagged", "rpd"]:
         return f"{value:.0f}"
     digits = 2
     if key in IN_TARGET_UNITS and row["rmse"] > 0:  # three figures of the RMSE

@@ -22,7 +22,7 @@ def row_groups(X: Array, y: Array, groups: Array | None) -> Array:
     return np.argsort(np.lexsort((X[:, -1], X[:, 0], y)))
 
 
-def deal(groups: Array, folds: int, seed: int) -> Array:
+def deal(groups: Array, folds: int, seed: int | list[int]) -> Array:
     """Each row's fold: the groups are shuffled, then dealt out like cards."""
     group = codes(groups)
     fold: Array = (np.random.default_rng(seed).permutation(group.max() + 1) % folds)[group]

@@ -1,58 +1,113 @@
 """Which soils train, calibrate and validate. No soil is on both sides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
+from soilspec_cli.common.arrays import Array, codes
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.soils import SoilScans
+from soilspec_cli.sampling.folds import deal
 
-STREAMS = {"validation": 10, "calibration": 11}  # each role draws its own random numbers
+STREAMS = {"validation": 10, "calibration": 11, "site": 12}  # each has its own random numbers
+
+
+Fold = Callable[[], Datasets]  # made when asked for, since each holds a copy of the library
 
 
 class Splitter(Protocol):
-    def folds(self, soils: Datasets, repeat: int) -> Iterator[Datasets]:
+    def folds(self, soils: Datasets, repeat: int) -> list[Fold]:
         """The soils as each fold of one repeat divides them."""
 
 
 class AsGiven:
     """One fold, in which the datasets keep their roles."""
 
-    def folds(self, soils: Datasets, repeat: int) -> Iterator[Datasets]:
+    def folds(self, soils: Datasets, repeat: int) -> list[Fold]:
         if soils.validation is not None:
-            for other in (soils.library, *soils.calibration.values()):
+            for other in soils.for_training().by_role().values():
                 _refuse_overlap(soils.validation, other)
-        yield soils
+        return [lambda: soils]
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """Every soil with a lab value is tested once. `asked` is a number of folds, `loo` or a column.
+    A number that was not `stated` is cut to the groups that there are."""
+
+    asked: int | str
+    seed: int
+    stated: bool = True
+
+    def folds(self, soils: Datasets, repeat: int) -> list[Fold]:
+        pool = soils.pool.take(soils.pool.analysed)
+        labels = self._labels(pool, repeat)
+        if len(names := np.unique(labels)) < 2:
+            raise InputError(
+                f"{pool.origin} has only one fold of soils with lab values. Add soils, or change "
+                "split.folds or split.by."
+            )
+
+        def fold(name: object) -> Datasets:
+            key = fingerprint(soils.key, self, repeat, str(name))
+            return replace(soils.holding_out(pool.take(labels == name), key), fold=str(name))
+
+        return [partial(fold, name) for name in names]
+
+    def _labels(self, pool: SoilScans, repeat: int) -> Array:
+        if self.asked == "loo":
+            return codes(pool.group) + 1
+        if isinstance(self.asked, str):
+            labels = pool.labels(self.asked)
+            stated = pd.Series(labels).mask(labels == "").groupby(pool.soil).transform("first")
+            if (empty := stated.isna().to_numpy()).any():
+                raise InputError(
+                    f"{pool.origin}: split.folds is '{self.asked}', which is empty for "
+                    f"{some(dict.fromkeys(pool.ids[empty]))}. Fill it in."
+                )
+            return np.asarray(stated.to_numpy(str))
+        if self.stated and (groups := len(np.unique(pool.group))) < self.asked:
+            raise InputError(
+                f"split.folds is {self.asked}, but {pool.origin} has only {groups} soils or groups "
+                "with lab values. Lower it."
+            )
+        return deal(pool.group, self.asked, [self.seed, repeat, STREAMS["validation"]]) + 1
 
 
 @dataclass(frozen=True)
 class RandomDraw:
-    """One fold to a repeat: so many validation soils and, if asked, so many calibration soils."""
+    """One fold to a repeat: so many validation soils, or that share of them, and, if asked, so many
+    calibration soils."""
 
-    validation: int
+    validation: int | float
     calibration: int | None
     seed: int
 
-    def folds(self, soils: Datasets, repeat: int) -> Iterator[Datasets]:
-        pool = soils.library if soils.validation is None else soils.validation
-        validation = self._draw(pool, self.validation, "validation", repeat)
-        calibration = {name: _without(s, validation) for name, s in soils.calibration.items()}
-        library = _without(soils.library, validation)
+    def folds(self, soils: Datasets, repeat: int) -> list[Fold]:
+        return [partial(self._fold, soils, repeat)]
+
+    def _fold(self, soils: Datasets, repeat: int) -> Datasets:
+        pool = soils.pool
+        if pool is soils.site:  # most of which is never analysed
+            pool = pool.take(pool.analysed)
+        count = self.validation if self.validation >= 1 else self.validation * pool.soil_count
+        validation = self._draw(pool, max(round(count), 1), "validation", repeat)
+        fold = soils.holding_out(validation, fingerprint(soils.key, self, repeat))
         if self.calibration:
-            for name, scans in calibration.items():
-                calibration[name] = self._draw(scans, self.calibration, "calibration", repeat)
-            library = _without(library, *calibration.values())
-        if not len(library):
-            raise InputError(f"split leaves no soil in {library.origin} to train on. Draw fewer.")
-        key = fingerprint(soils.key, self, repeat)
-        yield replace(
-            soils, key=key, library=library, calibration=calibration, validation=validation
-        )
+            drawn = {
+                name: self._draw(scans, self.calibration, "calibration", repeat)
+                for name, scans in fold.calibration.items()
+            }
+            fold = replace(fold, calibration=drawn, library=fold.library.without(*drawn.values()))
+        if not fold.library and not fold.site:
+            raise InputError(f"split leaves no soil in {pool.origin} to train on. Draw fewer.")
+        return fold
 
     def _draw(self, scans: SoilScans, count: int, role: str, repeat: int) -> SoilScans:
         """Whole groups, in random order, until their soils come nearest to the count."""
@@ -66,10 +121,6 @@ class RandomDraw:
         sizes = sizes.iloc[random.permutation(len(sizes))]
         last = int(np.argmin(np.abs(sizes.cumsum().to_numpy() - count)))
         return scans.take(np.isin(scans.group, sizes.index[: last + 1]))
-
-
-def _without(scans: SoilScans, *drawn: SoilScans) -> SoilScans:
-    return scans.take(~np.isin(scans.group, np.concatenate([other.group for other in drawn])))
 
 
 def _refuse_overlap(validation: SoilScans, other: SoilScans) -> None:

@@ -1,7 +1,7 @@
 """Setting the width of 90 % prediction intervals from held-out errors."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.models.moist_error import LEAST_SOILS, HeldOut, labelled_soils
 from soilspec_cli.predictor.intervals import Intervals
 from soilspec_cli.predictor.predictor import Predictor
-from soilspec_cli.training.held_out import on_library, on_pairs
+from soilspec_cli.training.held_out import Judged, on_library, on_pairs, on_site
 from soilspec_cli.training.limits import limits_of
 from soilspec_cli.training.problem import Problem
 
@@ -27,42 +27,64 @@ NO_WIDTH = {
 TOO_FEW = f"Intervals are left empty: they need {LEAST_SOILS} or more soils with lab values."
 
 
-def with_intervals(
-    problem: Problem, predictor: Predictor, kinds: Collection[str]
-) -> tuple[Predictor, list[str]]:
-    """The predictor with intervals for these kinds of scan, dry or moist, where it can have them;
-    and a sentence on each way in which they were set."""
+@dataclass(frozen=True)
+class Calibrated:
+    """A predictor with intervals, a sentence on each way in which they were set, and the held-out
+    errors, by target and kind of scan, that they were set from."""
+
+    predictor: Predictor
+    sentences: list[str]
+    judged: dict[tuple[str, str], Judged]
+
+
+def with_intervals(problem: Problem, predictor: Predictor, kinds: Collection[str]) -> Calibrated:
+    """For these kinds of scan, dry or moist, where it can have them."""
     library, pairs = cache(lambda: on_library(problem, predictor)), problem.pairs
     analysed = [
         pairs is not None and labelled_soils(pairs.moist.soil, pairs.moist.lab[t]) >= LEAST_SOILS
         for t in problem.targets
     ]
     moist = cache(lambda: on_pairs(problem, predictor, dry_too=not all(analysed)))
-    intervals, sentences = [], []
+    site = cache(lambda: on_site(problem, predictor))
+    intervals, sentences, judged = [], [], {}
     for index, target in enumerate(problem.targets):
         own = limits_of(problem, target, predictor.model.error_scale(index))
-        soils = labelled_soils(problem.scans.soil, problem.Y[:, index])
+        scans = problem.site or problem.scans
         for kind in kinds:
-            if soils < LEAST_SOILS:
+            if problem.site and kind != problem.recipe.kind_tested:
+                continue
+            if labelled_soils(scans.soil, scans.lab[target]) < LEAST_SOILS:
                 log.warning(TOO_FEW)
                 continue
-            if kind == problem.trained_on:
-                own.widths[kind] = _from_library(own, *library()[index], soils)
-                source = "cross-validation errors"
+            if problem.site:
+                judged[target, kind] = held = site()[index]
+                own.widths[kind], source = _from_errors(own, held), "errors on held-out site soils"
+            elif kind in problem.kinds:
+                held = library()[index]
+                if len(problem.kinds) > 1:
+                    held = held.take(held.moist == (kind == MOIST))
+                if len(set(held.soils)) < LEAST_SOILS:
+                    log.warning(TOO_FEW)
+                    continue
+                judged[target, kind] = held
+                own.widths[kind], source = _from_errors(own, held), "cross-validation errors"
             elif kind == MOIST and analysed[index]:
-                own.widths[kind] = _from_moist_errors(own, moist()[index])
+                judged[target, kind] = held = _with_lab_values(moist()[index])
+                sizes = _errors(own, held.observed, held.predicted)
+                own.widths[kind] = _constant(quantile(sizes, len(set(held.soils))))
                 source = "the errors on held-out calibration soils"
             elif kind == MOIST and pairs:
-                own.widths[kind] = _from_shifts(
-                    own, moist()[index], _errors(own, *library()[index])
-                )
+                errors = _errors(own, library()[index].observed, library()[index].predicted)
+                own.widths[kind] = _from_shifts(own, moist()[index], errors)
                 source = "cross-validation errors and the effect of moisture on held-out soils"
             else:
-                log.warning(NO_WIDTH[kind])
+                if kind == problem.recipe.kind_tested:
+                    log.warning(NO_WIDTH[kind])
                 continue
-            sentences.append(f"The 90 % intervals for {kind} scans came from {source}.")
+            scope = f" for {kind} scans" if problem.recipe.test_on != DRY or pairs else ""
+            sentences.append(f"The 90 % intervals{scope} came from {source}.")
         intervals.append(own)
-    return replace(predictor, intervals=intervals), sentences
+    return Calibrated(replace(predictor, intervals=intervals), sentences, judged)
 
 
 def quantile(values: Array, soils: int, level: float = LEVEL) -> float:
@@ -76,10 +98,11 @@ def _errors(own: Intervals, observed: Array, predicted: Array) -> Array:
     return np.asarray(scale.forward(own.bounded(predicted[:, 0])) - scale.forward(observed))
 
 
-def _from_library(own: Intervals, observed: Array, predicted: Array, soils: int) -> Array:
+def _from_errors(own: Intervals, held: Judged) -> Array:
     """Widths that follow the size of the errors along the predictions. In a skewed library, one
     width would be set by the many poor soils, and be far too narrow for a field of rich ones."""
-    sizes, soils = np.abs(_errors(own, observed, predicted)), min(soils, len(observed))
+    predicted, soils = held.predicted, len(set(held.soils))
+    sizes = np.abs(_errors(own, held.observed, predicted))
     centres = own.transform.forward(own.bounded(predicted[:, 0]))
     # Bounding makes ties, which the unbounded prediction settles.
     bins = np.array_split(
@@ -91,10 +114,9 @@ def _from_library(own: Intervals, observed: Array, predicted: Array, soils: int)
     return np.array([knots, usual * quantile(sizes / np.interp(centres, knots, usual), soils)])
 
 
-def _from_moist_errors(own: Intervals, held: HeldOut) -> Array:
-    known = ~np.isnan(held.observed)
-    errors = _errors(own, held.observed[known], held.moist[known])
-    return _constant(quantile(errors, labelled_soils(held.soils, held.observed)))
+def _with_lab_values(held: HeldOut) -> Judged:
+    scans = Judged(held.soils, held.observed, held.moist, np.ones(len(held.soils), dtype=bool))
+    return scans.take(~np.isnan(held.observed))
 
 
 def _from_shifts(own: Intervals, held: HeldOut, errors: Array) -> Array:

@@ -26,14 +26,21 @@ FAULTY_DISTANCE, FAULTY_OFFSET = 100, 5
 
 
 def domains_for(problem: Problem, kinds: Collection[str]) -> Domains:
-    """The same for all the targets of a run."""
+    """The same for all the targets of a run. With a site, only its scans count."""
     recipe, soils = problem.recipe, problem.soils
+    if site := problem.site:
+        key = fingerprint(soils.key, recipe.test_on)
+        if key not in problem.shared.domains:
+            with one_blas_thread():
+                problem.shared.domains[key] = fitted_domain([site])
+        return Domains(dict.fromkeys(kinds, problem.shared.domains[key]), {})
     sets = [recipe.source] if recipe.source else list(soils.calibration)
     learns = bool(recipe.source) or problem.takes.pairs
 
     @cached(problem.shared.domains, lambda *given: fingerprint(soils.key, recipe.train_on, given))
     def domain(sets: list[str], conditions: list[str]) -> tuple[Domain, list[str]]:
-        parts = [soils.library.take(soils.library.in_condition(recipe.train_on))]
+        library = soils.library.take(soils.library.in_condition(recipe.train_on))
+        parts = [library.take(library.in_condition(kind)) for kind in (DRY, MOIST)]
         for scans in map(soils.calibration.__getitem__, sets):
             parts += [scans.take(scans.in_condition(condition)) for condition in conditions]
         with collecting() as notes, one_blas_thread():
@@ -48,7 +55,7 @@ def domains_for(problem: Problem, kinds: Collection[str]) -> Domains:
     calibrated: dict[str, Region] = {}
     built_from: dict[str, Region] = {}
     for kind in kinds:
-        if kind == MOIST and problem.trained_on == DRY and problem.pairs:
+        if kind == MOIST and problem.kinds == {DRY} and problem.pairs:
             calibrated[kind] = said(sets, [DRY, MOIST])
             if not learns:
                 built_from[kind] = said([], [])

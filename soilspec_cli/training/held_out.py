@@ -1,26 +1,72 @@
 """Predicting training soils with fits that have not seen them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.notes import collecting
+from soilspec_cli.common.threads import thread_map
+from soilspec_cli.data.conditions import MOIST
 from soilspec_cli.data.pairs import Pairs
+from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.moist_error import HeldOut
 from soilspec_cli.predictor.predictor import Predictor
-from soilspec_cli.sampling.holdout import hold_out
+from soilspec_cli.sampling.folds import deal
+from soilspec_cli.sampling.holdout import FOLDS, Kept, hold_out
 from soilspec_cli.training.problem import Problem
 
 
-def on_library(problem: Problem, predictor: Predictor) -> list[tuple[Array, Array]]:
-    """For each target: lab values, and held-out predictions with a column for each candidate."""
+@dataclass(frozen=True)
+class Judged:
+    """For one target: scans' soils, lab values and held-out predictions, the last with a column for
+    each candidate; and which of the scans are moist."""
+
+    soils: Array
+    observed: Array
+    predicted: Array
+    moist: Array
+
+    def take(self, rows: Array) -> "Judged":
+        return Judged(self.soils[rows], self.observed[rows], self.predicted[rows], self.moist[rows])
+
+
+def _by_target(problem: Problem, scans: SoilScans, rows: Array, predicted: Array) -> list[Judged]:
+    each = np.hsplit(predicted.reshape(len(rows), -1), len(problem.targets))
+    found = (
+        Judged(scans.soil[rows], scans.lab[target][rows], own, scans.in_condition(MOIST)[rows])
+        for target, own in zip(problem.targets, each, strict=True)
+    )
+    return [own.take(~np.isnan(own.observed + own.predicted[:, 0])) for own in found]
+
+
+def on_library(problem: Problem, predictor: Predictor) -> list[Judged]:
     given = problem.arguments(predictor.correction, predictor.model)
     with collecting():  # the full fit has already said what there is to say
         rows, predicted = predictor.model.held_out(given.pop("X"), given.pop("y"), **given)
-    by_target = np.hsplit(predicted.reshape(len(rows), -1), len(problem.targets))
-    return [
-        (observed[~np.isnan(observed)], columns[~np.isnan(observed)])
-        for observed, columns in zip(problem.Y[rows].T, by_target, strict=True)
-    ]
+    return _by_target(problem, problem.scans, rows, predicted)
+
+
+def on_site(problem: Problem, predictor: Predictor) -> list[Judged]:
+    """A spiked model is fitted again without each fold of the site's analysed soils."""
+    assert problem.site is not None
+    if predictor.model.takes.site:
+        rows = np.arange(len(problem.site))
+        return _by_target(problem, problem.site, rows, predictor.model.held_out_site())
+    site = problem.site.take(~np.isnan(problem.site.lab[problem.targets[0]]))
+    fold = deal(site.group if np.ptp(site.group) else site.soil, FOLDS, problem.recipe.seed)
+    every_pair = np.ones(len(problem.pairs.dry) if problem.pairs else 0, dtype=bool)
+
+    def predicted(index: int) -> Array:
+        unseen = site.take(fold == index)
+        kept = Kept(~np.isin(problem.scans.soil, unseen.soil), every_pair)
+        with collecting():
+            return problem.fit(predictor.correction, predictor.model.settled(), kept).predict(
+                unseen
+            )
+
+    found = thread_map(predicted, np.unique(fold).tolist())
+    return _by_target(problem, site, np.argsort(fold, kind="stable"), np.vstack(found))
 
 
 def on_pairs(problem: Problem, predictor: Predictor, dry_too: bool = True) -> list[HeldOut]:

@@ -16,6 +16,8 @@ def limits_of(problem: Problem, target: str, scale: Transform) -> Intervals:
     y = problem.scans.lab[target]
     if problem.pairs:
         y = np.r_[y, problem.pairs.moist.lab[target]]
+    if problem.site:
+        y = np.r_[y, problem.site.lab[target]]
     y, stated = y[~np.isnan(y)], problem.recipe.bounds
     low, high = float(y.min()), float(y.max())
     meets_bounds = low == 0 or high == 100

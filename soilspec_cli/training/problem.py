@@ -1,7 +1,9 @@
 """What one model is to learn: its rows, lab values, weights and calibration pairs."""
 
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from cachetools import LRUCache, cachedmethod
 
 from soilspec_cli.common.arrays import Array, codes
 from soilspec_cli.common.errors import InputError
+from soilspec_cli.common.memo import Memo
 from soilspec_cli.common.provenance import fingerprint
 from soilspec_cli.config.schema import Recipe
 from soilspec_cli.correction.base import Correction
@@ -17,7 +20,7 @@ from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.pairs import Pairs
 from soilspec_cli.data.soils import SoilScans
-from soilspec_cli.models.base import ANCHORS, Model, MoistPairs
+from soilspec_cli.models.base import ANCHORS, Model, MoistPairs, Site
 from soilspec_cli.models.moist_error import LEAST_SOILS
 from soilspec_cli.models.registry import MODELS
 from soilspec_cli.models.transforms import Transform
@@ -36,6 +39,11 @@ class Shared:
     corrections: LRUCache[str, Correction] = field(default_factory=lambda: LRUCache(24))
     domains: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(12))
     fits: LRUCache[str, Any] = field(default_factory=lambda: LRUCache(64))
+    libraries: Memo = field(default_factory=lambda: Memo(8))
+
+    def for_one_fold(self) -> "Shared":
+        """Folds run side by side, and only a site's have a library in common."""
+        return Shared(libraries=self.libraries)
 
 
 def pose(recipe: Recipe, soils: Datasets, shared: Shared) -> list["Problem"]:
@@ -51,15 +59,21 @@ class Problem:
     def __init__(self, recipe: Recipe, soils: Datasets, targets: list[str], shared: Shared) -> None:
         self.recipe, self.soils, self.targets, self.shared = recipe, soils, targets, shared
         self.takes = MODELS[recipe.model.type].takes
-        self.trained_on = DRY if recipe.train_on == DRY else MOIST
         library = soils.library
-        self.scans = self._analysed(library, library.rows_in(recipe.train_on, "train_on"))
+        self.scans = library and self._analysed(
+            library, library.rows_in(recipe.train_on, "train_on")
+        )
+        self.kinds = {kind for kind in (DRY, MOIST) if self.scans.in_condition(kind).any()}
         self.weight = np.ones(len(self.scans))
         if recipe.spiking:
             self._spike(soils.calibration[recipe.spiking.source], recipe.spiking.weight)
+        self.site = soils.site and soils.site.take(soils.site.rows_in(recipe.test_on, "test_on"))
+        self.from_site = np.zeros(len(self.scans), dtype=bool)
+        if self.site and not self.takes.site:
+            self._add_site(self._analysed(self.site, np.ones(len(self.site), dtype=bool)))
         self.Y = self.scans.lab_values(targets)
-        for target, values in zip(targets, self.Y.T, strict=True):
-            self._check_target(target, values[~np.isnan(values)])
+        for scans, target in product(filter(None, (self.scans, self.site)), targets):
+            self._check_target(scans, target)
         choice = recipe.model
         self.covariates = numeric_covariates(self.scans, choice.covariates, choice.categorical)
         self.covariate_table = covariate_table(self.scans, self.covariates)
@@ -85,17 +99,36 @@ class Problem:
         self.scans = SoilScans.concat([self.scans, added])
         self.weight = np.r_[self.weight, np.full(len(added), weight)]
 
-    def _check_target(self, target: str, known: Array) -> None:
+    def _add_site(self, analysed: SoilScans) -> None:
+        self.scans = SoilScans.concat([self.scans, analysed]) if self.scans else analysed
+        self.weight = np.r_[self.weight, np.ones(len(analysed))]
+        self.from_site = np.r_[self.from_site, np.ones(len(analysed), dtype=bool)]
+
+    def with_site_weight(self, weight: float) -> "Problem":
+        """For a model that takes no weights, the site's scans are repeated so many times."""
+        weighted = copy(self)
+        weighted.weight = np.where(self.from_site, weight, self.weight)
+        if not self.takes.weights:
+            rows = np.repeat(np.arange(len(self.scans)), np.where(self.from_site, round(weight), 1))
+            weighted.scans, weighted.Y = self.scans.take(rows), self.Y[rows]
+            weighted.from_site, weighted.weight = self.from_site[rows], np.ones(len(rows))
+            weighted.covariate_table = self.covariate_table.iloc[rows]
+        weighted.soils = replace(self.soils, key=fingerprint(self.soils.key, weight))
+        return weighted
+
+    def _check_target(self, scans: SoilScans, target: str) -> None:
+        known = scans.lab[target][~np.isnan(scans.lab[target])]
         if not len(known):
-            self.scans.require(target)
+            scans.require(target)
         if 0 < len(known) < FEWEST_VALUES:
             raise InputError(
-                f"{self.scans.origin}: only {len(known)} training scans have a value of "
+                f"{scans.origin}: only {len(known)} training scans have a value of "
                 f"'{target}', and a model needs {FEWEST_VALUES} or more. Add soils."
             )
         if len(np.unique(known)) < 2:
             found = f"is {known[0]:g} for every soil" if len(known) else "has no values"
-            raise InputError(f"{self.scans.origin}: target '{target}' {found}. Choose another.")
+            fix = "Add some, or remove the site." if scans is self.site else "Choose another."
+            raise InputError(f"{scans.origin}: target '{target}' {found}. {fix}")
         Transform.fitted(self.recipe.model.transform_for(target) or "none", known)
 
     def key(self, irrelevant: str, *more: Any) -> str:
@@ -135,7 +168,9 @@ class Problem:
             seed=self.recipe.seed,
             target_transform=transforms if self.takes.targets else transforms[0] or "none",
             unit=self.scans.unit,
+            wavelengths=self.scans.wavelengths,
             targets=self.targets,
+            memo=self.shared.libraries,
         )
 
     def corrections(self) -> list[Correction | None]:
@@ -189,6 +224,9 @@ class Problem:
             pairs = self.pairs.take(kept.pairs) if kept else self.pairs
             groups, lab = self.groups_of(pairs.moist), pairs.moist.lab_values(self.targets)
             given["pairs"] = MoistPairs(pairs.dry, pairs.moist.values, groups, lab)
+        if takes.site and (site := self.site):
+            moist = self.recipe.kind_tested == MOIST
+            given["site"] = Site(site.values, site.lab_values(self.targets), site.group, moist)
         return given
 
     def fit(

@@ -17,10 +17,11 @@ from soilspec_cli.models.base import StandIn
 from soilspec_cli.models.moist_error import moist_errors
 from soilspec_cli.predictor.covariates import covariate_table
 from soilspec_cli.predictor.predictor import Predictor, corrected
-from soilspec_cli.training.held_out import on_library, on_pairs
+from soilspec_cli.training.held_out import on_library, on_pairs, on_site
 from soilspec_cli.training.problem import Problem
 
 Corrections = list[Correction | None]
+WEIGHTS, COPIES = (1, 10, 100, 1_000, 10_000), (1, 3, 10)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def search(problem: Problem, validation: SoilScans | None) -> Found:
     if corrections[0]:
         only = problem.fit(corrections[0], problem.model())
     else:  # runs that differ only in what they test on have one fit
-        key = problem.key("" if problem.takes.pairs else "test_on")
+        key = problem.key("" if problem.takes.pairs or problem.site else "test_on")
         only = problem.shared.fits.get(key) or problem.fit(None, problem.model())
         problem.shared.fits[key] = only
     return Found(only, only)
@@ -104,9 +105,13 @@ def _judge_stand_ins(
 
 def _expected_rmse(problem: Problem, fitted: Predictor) -> Array:
     """Calibration soils count only where a dry model is to meet moist scans."""
-    meets_moisture = problem.trained_on == DRY and problem.recipe.test_on != DRY
+    if problem.site:
+        site = on_site(problem, fitted)[0]
+        return rmse(site.observed, site.predicted.T)
+    meets_moisture = problem.kinds == {DRY} and problem.recipe.test_on != DRY
     held = on_pairs(problem, fitted)[0] if meets_moisture and problem.pairs else None
-    return np.asarray(np.linalg.norm(moist_errors(*on_library(problem, fitted)[0], held), axis=0))
+    own = on_library(problem, fitted)[0]
+    return np.asarray(np.linalg.norm(moist_errors(own.observed, own.predicted, held), axis=0))
 
 
 def _correction_curve(corrections: Corrections, errors: Array) -> list[Curve]:
@@ -116,3 +121,17 @@ def _correction_curve(corrections: Corrections, errors: Array) -> list[Curve]:
     values = [next(iter(correction.chosen().values())) for correction in tried]
     setting = f"{tried[0].label} {tried[0].searched}"
     return [Curve(setting, "RMSE", values, errors, values[errors.argmin()])]
+
+
+def with_best_site_weight(problem: Problem) -> tuple[Problem, list[Curve]]:
+    """For a model that is spiked with the site: the weight with the least error on its held-out
+    soils. The weights go up to where the site counts for ten times the library."""
+    if problem.from_site.all() or not problem.from_site.any():
+        return problem, []
+    most = 10 * np.sum(~problem.from_site) / problem.from_site.sum()
+    weights = [w for w in (WEIGHTS if problem.takes.weights else COPIES) if w <= max(most, 1)]
+    tried, correction = list(map(problem.with_site_weight, weights)), problem.corrections()[0]
+    with collecting():
+        errors = np.concatenate([_expected_rmse(p, p.fit(correction, p.model())) for p in tried])
+    curve = Curve("Site weights", "RMSE", weights, errors, weights[errors.argmin()])
+    return tried[errors.argmin()], [curve]

@@ -9,6 +9,7 @@ import threading
 import time
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,7 +22,7 @@ from threadpoolctl import ThreadpoolController
 
 from soilspec_cli import InputError
 from soilspec_cli.common import threads
-from soilspec_cli.datasets.geeves import fetch_geeves
+from soilspec_cli.datasets.geeves import GEEVES
 from tests.project import cli
 
 ROOT = Path(__file__).parents[2]
@@ -156,7 +157,7 @@ def test_a_failed_download_is_tried_again_and_gives_its_status(tmp_path, monkeyp
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             with pytest.raises(InputError, match=f"HTTP {status}"):
-                fetch_geeves(tmp_path, base_url=f"http://127.0.0.1:{server.server_port}")
+                replace(GEEVES, base_url=f"http://127.0.0.1:{server.server_port}").fetch(tmp_path)
         finally:
             server.shutdown()
     assert len(requests) == 3

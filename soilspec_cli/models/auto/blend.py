@@ -1,29 +1,28 @@
-"""Choosing each candidate's penalty and weight from held-out errors."""
+"""Weighting candidates by their held-out errors."""
 
 import numpy as np
 from scipy.optimize import nnls
 
 from soilspec_cli.common.arrays import Array
 
+OWN_ERROR = 3.0
 
-def blend_weights(errors: Array) -> tuple[Array, Array]:
-    """From errors of shape (rows, candidates, penalties): each candidate's best penalty, and
-    non-negative weights that sum to 1 and minimise the squared error.
+
+def blend_weights(errors: Array, own_error: float = OWN_ERROR) -> Array:
+    """From errors of shape (rows, candidates): non-negative weights that sum to 1 and minimise the
+    squared error.
 
     Each weight also pays for its candidate's own error. That spreads the weight, as it should be
     when a few dozen soils decide among many similar candidates.
     """
-    best = np.einsum("ijk,ijk->jk", errors, errors).argmin(axis=1)
-    chosen = errors[:, np.arange(len(best)), best]
-    products = chosen.T @ chosen
+    products = errors.T @ errors
     products /= products.diagonal().min() or 1
-    products += np.diag(products.diagonal() + 1e-12)
+    products += np.diag(own_error * products.diagonal() + 1e-12)
     # Minimising wᵀQw - 2Σw over w ≥ 0 gives the same weights, up to their sum.
     factor = np.linalg.cholesky(products)
-    weights = nnls(factor.T, np.linalg.solve(factor, np.ones(len(best))), maxiter=100 * len(best))[
-        0
-    ]
-    return best, weights / weights.sum()
+    ones = np.linalg.solve(factor, np.ones(len(factor)))
+    weights = nnls(factor.T, ones, maxiter=100 * len(factor))[0]
+    return np.asarray(weights / weights.sum())
 
 
 def close_to_100(fractions: Array, variances: Array) -> Array:

@@ -1,8 +1,8 @@
 """The blended model."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,26 +11,31 @@ from sklearn.utils.validation import validate_data
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.common.estimators import with_text_headers
-from soilspec_cli.common.notes import log
-from soilspec_cli.common.threads import blocks, thread_map
+from soilspec_cli.common.memo import Memo
+from soilspec_cli.common.provenance import fingerprint
+from soilspec_cli.common.threads import one_blas_thread
 from soilspec_cli.data.texture import texture_columns
-from soilspec_cli.models.auto.blend import blend_weights, close_to_100
-from soilspec_cli.models.auto.candidates import Candidate, Data
-from soilspec_cli.models.auto.member import Member
-from soilspec_cli.models.auto.views import VIEWS, plain
-from soilspec_cli.models.base import Model, MoistPairs, Takes
-from soilspec_cli.models.moist_error import HeldOut, moist_errors
+from soilspec_cli.models.auto.blend import close_to_100
+from soilspec_cli.models.auto.fitted import Fitted
+from soilspec_cli.models.auto.library_blend import LibraryBlend, Process, TargetModel
+from soilspec_cli.models.auto.library_fit import fit_library
+from soilspec_cli.models.auto.moist_blend import Member, MoistBlend
+from soilspec_cli.models.auto.moist_fit import fit_moist
+from soilspec_cli.models.auto.outputs import Outputs
+from soilspec_cli.models.auto.site_blend import Comparison, Hints, Mixture, SiteBlend
+from soilspec_cli.models.auto.site_fit import fit_site, hints_from
+from soilspec_cli.models.base import Model, MoistPairs, Site, Takes
 from soilspec_cli.models.transforms import Transform, TransformName
+from soilspec_cli.preprocess.space import Space
+from soilspec_cli.preprocess.views import Bands, View
 from soilspec_cli.sampling.folds import row_groups
-from soilspec_cli.sampling.holdout import FOLDS, hold_out
 
-ALPHAS = (1e-3, 1e-5)  # mild and strong shrinkage; the blend decides between them
-BLOCK_SCANS = 500
+FEWEST_VALUES = 5
 
 
 class Auto(Model):
-    """Blend ridge regressions and Gaussian processes over views of the spectra, strengths of
-    moisture correction and transforms of the target, by their expected error on moist scans.
+    """Blend Gaussian processes over views of the spectra and transforms of the target, by their
+    held-out errors. Given moist pairs it corrects for moisture, and given a site it fits that.
 
     `y` may hold several targets, with NaN where a soil lacks one; they share the work.
 
@@ -38,12 +43,13 @@ class Auto(Model):
     ----------
     target_transform : a transform to keep to, one for each target, or None to choose
     unit : "reflectance" if that is what the spectra are, so that absorbance can be taken
+    wavelengths : those of the columns, so that nothing is taken across a gap between them
     targets : the names of the columns of y. Clay, silt and sand are made to sum to 100.
+    memo : where fits of a library are kept, so that several sites can share one
 
     References
     ----------
-    For the Gaussian process's covariance: Cho and Saul (2009), Advances in Neural Information
-    Processing Systems 22.
+    Rasmussen and Williams (2006), Gaussian Processes for Machine Learning, MIT Press.
 
     Examples
     --------
@@ -52,182 +58,176 @@ class Auto(Model):
     array([3.])
     """
 
-    takes = Takes(targets=True, pairs=True)
+    takes = Takes(targets=True, pairs=True, site=True)
     label = "auto"
-    stored = (
-        *("members_", "outputs_", "transforms_", "means_", "weights_"),
-        *("bounds_", "variances_", "unit", "texture_", "flat_"),
-    )
-    stored_kinds: ClassVar = {"member": Member}
+    stored = ("bands_", "blend_", "variances_", "texture_", "flat_")
+    stored_kinds: ClassVar = {
+        "bands": Bands,
+        "view": View,
+        "space": Space,
+        "outputs": Outputs,
+        "library_blend": LibraryBlend,
+        "target_model": TargetModel,
+        "process": Process,
+        "moist_blend": MoistBlend,
+        "member": Member,
+        "site_blend": SiteBlend,
+        "comparison": Comparison,
+        "hints": Hints,
+        "mixture": Mixture,
+    }
 
     def __init__(
         self,
         *,
         target_transform: TransformName | Sequence[TransformName | None] | None = None,
         unit: str = "other",
+        wavelengths: Array | None = None,
         targets: Sequence[str] = (),
         seed: int = 0,
+        memo: Memo | None = None,
     ) -> None:
         self.target_transform = target_transform
         self.unit = unit
+        self.wavelengths = wavelengths
         self.targets = targets
         self.seed = seed
+        self.memo = memo
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any, groups: Any = None, pairs: MoistPairs | None = None) -> Self:
-        for_y = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
-        for_x = {"dtype": np.float64, "ensure_min_samples": 2}
-        X, y = validate_data(self, with_text_headers(X), y, validate_separately=(for_x, for_y))
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        pairs: MoistPairs | None = None,
+        site: Site | None = None,
+    ) -> Self:
+        """With a `site`, X and y are the library, and may have no rows."""
+        fewest = {"dtype": np.float64, "ensure_min_samples": 0 if site else 2}
+        for_y = fewest | {"ensure_2d": False, "ensure_all_finite": "allow-nan"}
+        X, y = validate_data(self, with_text_headers(X), y, validate_separately=(fewest, for_y))
         if len(X) != len(y):
             raise InputError(f"X has {len(X)} rows and y has {len(y)}.")
-        self.flat_, Y = y.ndim == 1, y.reshape(len(y), -1)
+        if self.wavelengths is not None and len(self.wavelengths) != X.shape[1]:
+            raise InputError(f"Give {X.shape[1]} wavelengths, one for each column.")
+        self.flat_, Y = y.ndim == 1, y[:, None] if y.ndim == 1 else y
         soils = row_groups(X, Y[:, 0], None) if groups is None else np.asarray(groups)
-        pairs = pairs or MoistPairs(X[:0], X[:0], soils[:0])
+        grid = None if self.wavelengths is None else np.asarray(self.wavelengths, dtype=float)
+        self.bands_ = Bands.of(X.shape[1], grid, self.unit)
+        with one_blas_thread():
+            if site:
+                site = self._plain_site(site, Y.shape[1])
+                fitted = self._fit_site(self.bands_.plain(X), Y, soils, pairs, site)
+            else:
+                fitted = self._fit_library(self.bands_.plain(X), Y, soils, pairs)
+        self.texture_ = texture_columns(self.targets, site.y if site else Y)
+        self.blend_, self.variances_, self.fitted_ = fitted.blend, fitted.variances + 1e-300, fitted
+        return self
+
+    def _outputs(self, Y: Array, whose: str, others: Array) -> Outputs:
+        """`others` are further lab values, which widen the range that predictions may have."""
+        for column in Y.T:
+            known = column[~np.isnan(column)]
+            if len(known) < FEWEST_VALUES or np.ptp(known) == 0:
+                raise InputError(
+                    f"auto needs {FEWEST_VALUES} or more {whose} soils with varied lab values."
+                )
+        asked = self.target_transform
+        each = list(asked) if isinstance(asked, list | tuple) else [asked] * Y.shape[1]
+        return Outputs.fitted(Y, each, others)
+
+    def _fit_library(self, X: Array, Y: Array, soils: Array, pairs: MoistPairs | None) -> Fitted:
+        if pairs is None or not len(pairs.moist):
+            return fit_library(X, Y, soils, self.bands_, self._outputs(Y, "library", Y[:0]))
         pairs_y = np.full((len(pairs.moist), Y.shape[1]), np.nan)
         if pairs.y is not None:
             pairs_y[:] = np.reshape(pairs.y, pairs_y.shape)
-        self.texture_ = texture_columns(self.targets, Y)
-        X, dry, moist = (
-            plain(np.asarray(a, float), self.unit) for a in (X, pairs.dry, pairs.moist)
-        )
-        folds = list(hold_out(soils, np.asarray(pairs.groups), self.seed, whole_library=True))
-        data = Data(X, dry, moist, *self._prepare_targets(Y, pairs_y), folds)
-        plans = list(product(VIEWS, ALPHAS if len(moist) else ALPHAS[:1]))
-        fits = [fit for found in thread_map(data.candidates, plans) for fit in found]
-        self._blend(fits, Y, pairs_y, np.asarray(pairs.groups))
-        for index, target in enumerate(self.targets):
-            log.warning(f"for {target}, auto blends {_describe(self.shares(index))}.")
-        return self
+        dry, moist = map(self.bands_.plain, (pairs.dry, pairs.moist))
+        plain = MoistPairs(dry, moist, np.asarray(pairs.groups), pairs_y)
+        outputs = self._outputs(Y, "library", pairs_y)
+        return fit_moist(X, Y, soils, plain, self.bands_, outputs, self.seed)
 
-    def _prepare_targets(self, Y: Array, pairs_y: Array) -> tuple[Array, Array]:
-        """An output for each target and transform; returns the centred values of both sets."""
-        self.outputs_: list[int] = []
-        self.transforms_: list[Transform] = []
-        both = np.vstack([Y, pairs_y])
-        for target, column in enumerate(both.T):
-            known = column[~np.isnan(column)]
-            if np.count_nonzero(~np.isnan(Y[:, target])) < FOLDS or np.ptp(known) == 0:
-                raise InputError(
-                    f"auto needs {FOLDS} or more library soils with varied lab values."
-                )
-            asked = self.target_transform
-            if isinstance(asked, list | tuple):
-                asked = asked[target]
-            free: list[TransformName] = ["none", "sqrt", "log"] if known.min() >= 0 else ["none"]
-            for name in [asked] if asked else free:
-                self.outputs_.append(target)
-                self.transforms_.append(Transform.fitted(name, known))
-        # No candidate may stray further past the lab values than they are wide, nor below 0.
-        low, high = np.nanmin(both, axis=0), np.nanmax(both, axis=0)
-        self.bounds_ = np.array([np.where(low >= 0, 0, 2 * low - high), 2 * high - low])
-        pairs = zip(self.transforms_, self.outputs_, strict=True)
-        Z = np.column_stack([transform.forward(both[:, target]) for transform, target in pairs])
-        self.means_ = np.nanmean(Z[: len(Y)], axis=0)
-        return Z[: len(Y)] - self.means_, Z[len(Y) :] - self.means_
-
-    def _back(self, linear: Array, output: int) -> Array:
-        values = self.transforms_[output].inverse(linear + self.means_[output])
-        return np.asarray(np.clip(values, *self.bounds_[:, self.outputs_[output]]))
-
-    def _blend(self, fits: list[Candidate], Y: Array, pairs_y: Array, soils: Array) -> None:
-        shape, cuts = (len(fits), len(self.outputs_)), [len(Y), len(Y) + len(soils)]
-        self.weights_, penalty = np.zeros(shape), np.zeros(shape, dtype=int)
-        blended, self.variances_ = (
-            np.empty((len(fits[0].held_out), Y.shape[1])),
-            np.empty(Y.shape[1]),
-        )
-        for target in range(Y.shape[1]):
-            outputs = [output for output, own in enumerate(self.outputs_) if own == target]
-            predicted = np.stack(
-                [self._back(f.held_out[:, o], o) for f in fits for o in outputs], axis=1
+    def _plain_site(self, site: Site, targets: int) -> Site:
+        X, y = np.asarray(site.X, dtype=float), np.asarray(site.y, dtype=float)
+        if X.ndim != 2 or X.shape[1] != self.n_features_in_ or y.size != len(X) * targets:
+            raise InputError(
+                f"The site needs {self.n_features_in_} bands, and {targets} lab value(s) or NaN "
+                "for each scan."
             )
-            library, moist, dry = np.split(predicted.reshape(len(predicted), -1), cuts)
-            known = ~np.isnan(Y[:, target])
-            held = HeldOut(soils, pairs_y[:, target], moist, dry) if len(soils) else None
-            errors = moist_errors(Y[known, target], library[known], held).reshape(
-                -1, *predicted.shape[1:]
-            )
-            best, weights = blend_weights(errors)
-            self.weights_[:, outputs] = weights.reshape(len(fits), -1)
-            penalty[:, outputs] = best.reshape(len(fits), -1)
-            candidates = np.arange(len(best))
-            blended[:, target] = predicted[:, candidates, best] @ weights
-            self.variances_[target] = np.sum((errors[:, candidates, best] @ weights) ** 2) + 1e-300
-        self.members_ = [
-            replace(fit.member, coefficients=fit.paths[:, np.arange(shape[1]), best])
-            for fit, best in zip(fits, penalty, strict=True)
-        ]
-        self.library_held_out_, self.moist_held_out_, self.dry_held_out_ = np.split(
-            self._closed(blended), cuts
-        )
+        groups = np.arange(len(X)) if site.groups is None else np.asarray(site.groups)
+        return replace(site, X=self.bands_.plain(X), y=y.reshape(len(X), -1), groups=groups)
+
+    def _fit_site(
+        self, X: Array, Y: Array, soils: Array, pairs: MoistPairs | None, site: Site
+    ) -> Fitted:
+        outputs, hints = self._outputs(site.y, "site", Y), None
+        if len(X):
+            learnt_from = [X, Y, soils, *(vars(pairs).values() if pairs else [])]
+            content = [hashlib.sha256(np.asarray(a).tobytes()).hexdigest() for a in learnt_from]
+            key = fingerprint(content, self.bands_, self.target_transform, self.seed)
+            library = (self.memo or Memo(1)).get(key, lambda: self._fit_library(X, Y, soils, pairs))
+            hints = hints_from(library.blend, X, Y, site.X, self.bands_)
+        return fit_site(site, self.bands_, outputs, hints)
 
     def _closed(self, predicted: Array) -> Array:
         if columns := self.texture_:
-            predicted[:, columns] = close_to_100(predicted[:, columns], self.variances_[columns])
+            closed = close_to_100(predicted[:, columns], self.variances_[columns])
+            predicted = predicted.copy()
+            predicted[:, columns] = np.where(np.isnan(closed), predicted[:, columns], closed)
         return predicted
 
     def predict(self, X: Any, moist: Array | bool = True) -> Array:
-        """`moist` says which scans are; by default all."""
-        X = plain(self._spectra(X), self.unit)
-        wet, predicted = np.broadcast_to(moist, len(X)), np.zeros((len(X), len(self.variances_)))
-
-        def work(rows: slice) -> None:
-            for member, weights in zip(self.members_, self.weights_, strict=True):
-                if weights.any():
-                    linear = (
-                        member.features(member.corrected(X[rows], wet[rows])) @ member.coefficients
-                    )
-                    for output in np.flatnonzero(weights).tolist():
-                        share = weights[output] * self._back(linear[:, output], output)
-                        predicted[rows, self.outputs_[output]] += share
-
-        thread_map(work, blocks(len(X), BLOCK_SCANS))
+        """`moist` says which scans are; by default all. It counts only after a fit with pairs."""
+        X = self._spectra(X)
+        with one_blas_thread():
+            predicted = self.blend_.predict(self.bands_.plain(X), np.broadcast_to(moist, len(X)))
         return self._closed(predicted)[:, 0] if self.flat_ else self._closed(predicted)
 
     def held_out(self, X: Array, y: Array, groups: Array, **given: Any) -> tuple[Array, Array]:
-        return np.arange(len(y)), self.library_held_out_
+        return np.arange(len(y)), self._closed(self.fitted_.library)
 
-    def held_out_pairs(self) -> tuple[Array, Array]:
-        return self.moist_held_out_, self.dry_held_out_
+    def held_out_pairs(self) -> tuple[Array, Array] | None:
+        pairs = self.fitted_.pairs
+        return pairs and (self._closed(pairs[0]), self._closed(pairs[1]))
+
+    def held_out_site(self) -> Array:
+        assert self.fitted_.site is not None
+        return self._closed(self.fitted_.site)
 
     def error_scale(self, target: int) -> Transform:
-        """The transform with the most weight."""
-        name = next(iter(self.shares(target)["transform"]))
-        pairs = zip(self.transforms_, self.outputs_, strict=True)
-        return next(each for each, own in pairs if own == target and each.name == name)
+        """The transform with the most weight; of equal ones, the middle one."""
+        shares, outputs = self.shares(target)["transform"], self.fitted_.outputs
+        transforms = [outputs.transforms[output] for output in outputs.of(target)]
+        return max(transforms, key=lambda t: (round(shares.get(t.name, 0), 9), t.name == "sqrt"))
 
     def methods(self) -> str:
-        how = (
-            " on moisture-weighted spectra, by their errors on held-out library and paired soils"
-            if len(self.moist_held_out_)
-            else ", by their cross-validation errors"
-        )
-        return f"The automatic model blended ridge regressions and Gaussian processes{how}."
+        if self.fitted_.site is not None:
+            return (
+                "The automatic model was a Gaussian process on the site's soils, averaged over its "
+                "settings, and over how far to trust any library, by marginal likelihood."
+            )
+        how = ", by their errors on held-out soils"
+        if self.fitted_.pairs:
+            how = " on moisture-weighted spectra, by their errors on held-out soils and pairs"
+        return f"The automatic model blended Gaussian processes{how}."
 
     def shares(self, target: int = 0) -> dict[str, dict[str, float]]:
-        """What was chosen: the blend's weight by transform, view, correction and model."""
+        """What was chosen: the blend's weight by transform, view, kernel and so on."""
         found: dict[str, dict[str, float]] = {}
-        for (row, output), weight in np.ndenumerate(self.weights_):
-            if self.outputs_[output] == target and weight:
-                member = self.members_[row]
-                for aspect, name in {
-                    "transform": self.transforms_[output].name,
-                    "view": member.view,
-                    **({"GLSW alpha": f"{member.alpha:g}"} if member.moist_shift.any() else {}),
-                    "model": "ridge" if member.landmarks is None else "Gaussian process",
-                }.items():
-                    found.setdefault(aspect, {}).setdefault(name, 0.0)
-                    found[aspect][name] += float(weight)
+        for aspects, weight in self.blend_.parts(target):
+            for aspect, name in aspects.items():
+                if weight:
+                    own = found.setdefault(aspect, {})
+                    own[name] = own.get(name, 0.0) + float(weight)
         return {k: dict(sorted(v.items(), key=lambda item: -item[1])) for k, v in found.items()}
 
-
-def _describe(shares: dict[str, dict[str, float]]) -> str:
-    return "; ".join(
-        f"{aspect}: "
-        + ", ".join(f"{name} {share:.0%}" for name, share in parts.items() if share >= 0.005)
-        for aspect, parts in shares.items()
-    )
+    def account(self, target: int) -> str:
+        return "; ".join(
+            f"{aspect}: " + ", ".join(f"{name} {p:.0%}" for name, p in parts.items() if p >= 0.05)
+            for aspect, parts in self.shares(target).items()
+        )

@@ -12,7 +12,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 from soilspec_cli.common.arrays import Array
-from soilspec_cli.data.grid import stretches
+from soilspec_cli.data.grid import Axis, shown, stretches
 
 # Okabe and Ito's colours, with dashes so that lines differ in greyscale too.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#888888"]
@@ -42,8 +42,8 @@ STYLE: dict[Any, Any] = {
     "text.hinting": "no_hinting",
 }
 WIDTH = 7.2  # inches: two journal columns
+UNITS = {"reflectance": "Reflectance (0 to 1)", "absorbance": "Absorbance (log 1/R)"}
 LEFT, RIGHT, BOTTOM, TOP = 0.64, 0.19, 0.44, 0.4
-WAVELENGTH = "Wavelength (nm)"
 
 
 @dataclass(frozen=True)
@@ -113,10 +113,16 @@ def legend(figure: Figure, axes: Sequence[Axes], columns: int = 4) -> None:
     )
 
 
-def spectrum(ax: Axes, wavelengths: Array, values: Array, **style: Any) -> None:
-    """A line that breaks at the grid's gaps."""
+def band_label(axis: Axis) -> str:
+    return "Wavenumber (cm⁻¹)" if axis == "wavenumber" else "Wavelength (nm)"
+
+
+def spectrum(ax: Axes, wavelengths: Array, axis: Axis, values: Array, **style: Any) -> None:
+    """A line that breaks at the grid's gaps. Wavenumbers run from high to low, as is the custom."""
     gaps = [stretch.start for stretch in stretches(wavelengths)[1:]]
-    ax.plot(np.insert(wavelengths, gaps, np.nan), np.insert(values, gaps, np.nan), **style)
+    places = shown(wavelengths, axis)[0]
+    ax.plot(np.insert(places, gaps, np.nan), np.insert(values, gaps, np.nan), **style)
+    ax.xaxis.set_inverted(axis == "wavenumber")
 
 
 def whole_numbers(ax: Axes) -> None:

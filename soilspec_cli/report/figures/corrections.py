@@ -6,12 +6,13 @@ from scipy.spatial import ConvexHull
 from sklearn.utils.extmath import randomized_svd
 
 from soilspec_cli.common.arrays import Array
-from soilspec_cli.data.grid import regrid
+from soilspec_cli.data.grid import Axis, on_axis, regrid, to_nm
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
-    WAVELENGTH,
+    UNITS,
     Drawings,
     Drawn,
+    band_label,
     label,
     legend,
     panels,
@@ -21,10 +22,11 @@ from soilspec_cli.report.figures.canvas import (
 from soilspec_cli.report.records import CorrectionRecord
 
 MOST_PIXELS = 400
-UNITS = {"reflectance": "Reflectance (0 to 1)", "absorbance": "Absorbance (log 1/R)"}
 
 
 def scores(records: list[CorrectionRecord]) -> Drawings:
+    if not records:
+        return
     figure, axes = panels(len(records), 3 if len(records) == 3 else 2, 2.5, key=1)
     for ax, record in zip(axes, records, strict=True):
         library = next(iter(record.clouds.values()))
@@ -81,10 +83,12 @@ def projections(records: list[CorrectionRecord]) -> Drawings:
             soil, moist = divmod(row, 2)
             style = {"color": COLOURS[soil], "ls": "--" if moist else "-"}
             key = {} if soil else {"label": "moist" if moist else "dry"}
-            spectrum(before, scans.wavelengths, scans.values[row], **style, **key)
-            spectrum(after, scans.wavelengths, corrected[row], **style)
-        label(before, f"Before {name}", WAVELENGTH, unit)
-        label(after, f"After {name}", WAVELENGTH, unit.replace("(0 to 1)", "(corrected)"))
+            spectrum(before, scans.wavelengths, scans.axis, scans.values[row], **style, **key)
+            spectrum(after, scans.wavelengths, scans.axis, corrected[row], **style)
+        label(before, f"Before {name}", band_label(scans.axis), unit)
+        label(
+            after, f"After {name}", band_label(scans.axis), unit.replace("(0 to 1)", "(corrected)")
+        )
     legend(figure, axes, 2)
     yield Drawn(
         "corrected_spectra",
@@ -95,7 +99,7 @@ def projections(records: list[CorrectionRecord]) -> Drawings:
 
 def matrices(records: list[CorrectionRecord]) -> Drawings:
     shown = {
-        f"{record.name}, g = {len(record.removed)}": (record.examples.wavelengths, record.removed)
+        f"{record.name}, g = {len(record.removed)}": (record.examples, record.removed)
         for record in records
         if record.examples is not None and record.removed is not None
     }
@@ -103,10 +107,12 @@ def matrices(records: list[CorrectionRecord]) -> Drawings:
         return
     figure, axes = panels(len(shown), 2, 2.9)
     images = []
-    for grid, removed in shown.values():
-        even = np.linspace(grid[0], grid[-1], min(len(grid), MOST_PIXELS))
-        directions = regrid(removed, grid, even)
-        images.append((-directions.T @ directions, (grid[0], grid[-1]) * 2))
+    for scans, removed in shown.values():
+        axis: Axis = "wavenumber" if scans.axis == "wavenumber" else "nm"
+        first, last = on_axis(scans.wavelengths[[0, -1]], axis)
+        even = np.linspace(first, last, min(len(scans.wavelengths), MOST_PIXELS))
+        directions = regrid(removed, scans.wavelengths, to_nm(even, axis))
+        images.append((-directions.T @ directions, (first, last) * 2))
     limit = max(np.nanpercentile(np.abs(image), 99) for image, _ in images) or 1
     for ax, name, (image, extent) in zip(axes, shown, images, strict=True):
         box = ax.get_position()
@@ -124,7 +130,7 @@ def matrices(records: list[CorrectionRecord]) -> Drawings:
         figure.colorbar(
             painted, cax=ax.inset_axes((1.05, 0, 0.05, 1)), format="%.2g"
         ).locator.set_params(nbins=4)  # type: ignore[call-arg]
-        label(ax, f"P − I (no unit), {name}", WAVELENGTH, WAVELENGTH)
+        label(ax, f"P − I (no unit), {name}", band_label(axis), band_label(axis))
         ax.yaxis.set_label_coords(-0.24, 0.5)
     yield Drawn(
         "projection",

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from soilspec_cli.common.curves import Curve
+from soilspec_cli.data.grid import shown
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
     DASHES,
-    WAVELENGTH,
     Drawings,
     Drawn,
+    band_label,
     label,
     legend,
     panels,
@@ -55,13 +56,14 @@ def vip(result: Result, targets: list[str]) -> Drawings:
     figure, axes = panels(len(found), 1 if len(found) == 1 else 2, key=len(runs) // 4 + 1)
     for ax, (target, fits) in zip(axes, found.items(), strict=True):
         grids = [result.fits[run, target].wavelengths for run in fits]
+        axis = result.fits[next(iter(fits)), target].axis
         important = np.zeros(len(grids[0]))
         for grid, (run, importance) in zip(grids, fits.items(), strict=True):
-            spectrum(ax, grid, importance, **_style(runs, run))
+            spectrum(ax, grid, axis, importance, **_style(runs, run))
             important += np.interp(grids[0], grid, importance) > 1
         ax.axhline(1, color="black", lw=0.7, ls="-")
         ax.fill_between(
-            grids[0],
+            shown(grids[0], axis)[0],
             0,
             1,
             important > len(fits) / 2,
@@ -69,7 +71,7 @@ def vip(result: Result, targets: list[str]) -> Drawings:
             lw=0,
             transform=ax.get_xaxis_transform(),
         )
-        label(ax, target, WAVELENGTH, "VIP (no unit)")
+        label(ax, target, band_label(axis), "VIP (no unit)")
     legend(figure, axes)
     caption = "Variable importance in PLS. Shaded: above the threshold of 1 in most runs."
     yield Drawn("vip", caption, figure)
@@ -102,7 +104,9 @@ def tuning(result: Result, targets: list[str]) -> Drawings:
                 markevery=[list(curve.candidates).index(curve.chosen)],
                 **_style(runs, run),
             )
-        if all(float(value).is_integer() for value in curve.candidates):
+        if max(curve.candidates) > 500 * min(curve.candidates) > 0:
+            ax.set_xscale("log")
+        elif all(float(value).is_integer() for value in curve.candidates):
             whole_numbers(ax)
         label(ax, target, x, y)
     legend(figure, axes, keys)

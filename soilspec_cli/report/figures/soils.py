@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from matplotlib import colormaps
 
 from soilspec_cli.data.conditions import DRY, MOIST
@@ -9,9 +10,10 @@ from soilspec_cli.data.scans import Scans
 from soilspec_cli.preprocess.continuum import ContinuumRemoval
 from soilspec_cli.report.figures.canvas import (
     COLOURS,
-    WAVELENGTH,
+    UNITS,
     Drawings,
     Drawn,
+    band_label,
     label,
     panels,
     shorten,
@@ -46,22 +48,28 @@ def moisture(soils: Mapping[str, Scans]) -> Drawings:
 def mean_spectra(sets: dict[str, list[MeanSpectrum]]) -> Drawings:
     if not sets:
         return
-    figure, axes = panels(2 * len(sets))
-    for (name, means), raw, removed in zip(sets.items(), axes[::2], axes[1::2], strict=True):
+    axis = next(iter(sets.values()))[0].axis
+    mir = axis == "wavenumber"  # which is read in absorbance, and has no continuum to speak of
+    figure, axes = panels(len(sets), 1) if mir else panels(2 * len(sets))
+    for index, (name, means) in enumerate(sets.items()):
+        raw = axes[index if mir else 2 * index]
         for rank, each in enumerate(sorted(means, key=lambda each: -each.values.mean())):
-            condition, grid, mean = each.condition, each.wavelengths, each.values
-            style = {
-                "color": colormaps["viridis"](0.85 * (1 - rank / max(len(means) - 1, 1))),
-                "ls": "-",
-            }
-            if condition == DRY:
+            grid, mean = each.wavelengths, each.values
+            shade = 0.85 * (1 - rank / max(len(means) - 1, 1))
+            style = {"color": colormaps["viridis"](shade), "ls": "-"}
+            if each.condition == DRY:
                 style = {"color": "black", "ls": "--"}
-            spectrum(raw, grid, mean, label=shorten(condition, 12), **style)
-            spectrum(removed, grid, ContinuumRemoval().on_grid(grid).apply(mean[None])[0], **style)
+            line = -np.log10(np.maximum(mean, 1e-6)) if mir else mean
+            spectrum(raw, grid, axis, line, label=shorten(each.condition, 12), **style)
+            if not mir:
+                hull_free = ContinuumRemoval().on_grid(grid).apply(mean[None])[0]
+                spectrum(axes[2 * index + 1], grid, axis, hull_free, **style)
         raw.set_ylim(0, raw.get_ylim()[1] * (1.15 + 0.13 * (len(means) // 4)))
         raw.legend(ncols=4, loc="upper left", borderaxespad=0, columnspacing=0.8, handlelength=1.4)
-        label(raw, f"{name}: mean spectra", WAVELENGTH, "Reflectance (0 to 1)")
-        label(removed, f"{name}: continuum removed", WAVELENGTH, "Reflectance ÷ continuum")
-    yield Drawn(
-        "mean_spectra", "Mean spectra by condition, as read and with the continuum removed.", figure
-    )
+        unit = UNITS["absorbance" if mir else "reflectance"]
+        label(raw, f"{name}: mean spectra", band_label(axis), unit)
+        if not mir:
+            titles = f"{name}: continuum removed", band_label(axis), "Reflectance ÷ continuum"
+            label(axes[2 * index + 1], *titles)
+    how = "" if mir else ", as read and with the continuum removed"
+    yield Drawn("mean_spectra", f"Mean spectra by condition{how}.", figure)

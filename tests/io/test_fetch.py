@@ -1,5 +1,6 @@
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -7,7 +8,7 @@ import pandas as pd
 import pytest
 
 from soilspec_cli.common.errors import InputError
-from soilspec_cli.datasets.geeves import fetch_geeves
+from soilspec_cli.datasets.geeves import GEEVES
 
 
 @contextmanager
@@ -29,8 +30,8 @@ def no_proxy(monkeypatch):
 
 def test_download_and_folder_give_the_published_tables(shared, tmp_path):
     with serving(shared / "data/geeves/upstream") as url:
-        fetch_geeves(tmp_path / "web", base_url=url)
-    fetch_geeves(tmp_path / "local", source=shared / "data/geeves/upstream")
+        replace(GEEVES, base_url=url).fetch(tmp_path / "web")
+    GEEVES.fetch(tmp_path / "local", source=shared / "data/geeves/upstream")
     for name in ("library.csv.gz", "pairs.csv.gz"):
         ours, expected = (pd.read_csv(d / name) for d in (tmp_path / "web", shared / "data/geeves"))
         assert list(ours.columns) == list(expected.columns)
@@ -42,11 +43,11 @@ def test_download_and_folder_give_the_published_tables(shared, tmp_path):
 def test_missing_and_altered_files_are_refused_and_nothing_is_written(tmp_path):
     with serving(tmp_path) as url:
         with pytest.raises(InputError, match=r"could not be downloaded.*--from"):
-            fetch_geeves(tmp_path / "out", base_url=url)
+            replace(GEEVES, base_url=url).fetch(tmp_path / "out")
         with pytest.raises(InputError, match="does not exist"):
-            fetch_geeves(tmp_path / "out", source=tmp_path)
+            GEEVES.fetch(tmp_path / "out", source=tmp_path)
         (tmp_path / "datsoilspc.rda").write_text("altered")
-        for origin in ({"base_url": url}, {"source": tmp_path}):
+        for source in (None, tmp_path):
             with pytest.raises(InputError, match="checksum"):
-                fetch_geeves(tmp_path / "out", **origin)
+                replace(GEEVES, base_url=url).fetch(tmp_path / "out", source)
     assert not (tmp_path / "out").exists()

@@ -1,0 +1,66 @@
+"""Choosing soils for the lab by their spectra alone."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from soilspec_cli.common.arrays import Array, codes, evenly
+from soilspec_cli.common.threads import blocks, one_blas_thread
+from soilspec_cli.data.soils import SoilScans
+from soilspec_cli.preprocess import views
+from soilspec_cli.preprocess.space import Space, leading_axes
+from soilspec_cli.preprocess.views import Bands
+from soilspec_cli.sampling.designs import k_means, kennard_stone, least_variance
+
+Method: TypeAlias = Literal["auto", "kennard_stone", "kmeans", "random"]
+VIEWS = [views.SLOPE_SHAPE, views.STANDARDISED, views.SPECTRUM]
+MOST_DESCRIBING, BLOCK_SCANS = 1_000, 5_000
+DIMENSIONS = 60
+
+
+def select_soils(
+    scans: SoilScans,
+    count: int,
+    method: Method = "auto",
+    taken: Array | None = None,
+    seed: int | Sequence[int] = 0,
+) -> Array:
+    """A row for each chosen soil, best first. Whole groups are chosen, until they hold `count`
+    soils. `taken` marks the scans of soils that have lab values already."""
+    group = codes(scans.group)
+    soils = np.unique(scans.soil, return_index=True)[1]
+    sizes = np.bincount(group[soils])
+    had = np.unique(group[taken]) if taken is not None else np.empty(0, dtype=int)
+    # Enough groups even if they are the smallest.
+    wanted = int(np.searchsorted(np.sort(np.delete(sizes, had)).cumsum(), count)) + 1
+    wanted = min(wanted, len(sizes) - len(had))
+    if method == "random":
+        order = np.random.default_rng(seed).permutation(np.delete(np.arange(len(sizes)), had))
+    else:
+        design = {"auto": least_variance, "kennard_stone": kennard_stone, "kmeans": k_means}[method]
+        with one_blas_thread():
+            order = np.array(design(means_by(group, places(scans)), wanted, had))
+    order = order[: np.searchsorted(sizes[order].cumsum(), count) + 1]
+    return np.asarray(np.hstack([soils[group[soils] == each] for each in order]))
+
+
+def places(scans: SoilScans) -> Array:
+    """Each scan's coordinates, the first of them the widest, from several views of it."""
+    bands = Bands.of(len(scans.wavelengths), scans.wavelengths, scans.unit)
+    few = bands.plain(scans.values[evenly(scans.values.sum(axis=1), MOST_DESCRIBING)])
+    spaces = [Space.fitted(view, few, bands) for view in VIEWS]
+
+    def joined(X: Array) -> Array:
+        return np.hstack([space(X, bands) for space in spaces]) / np.sqrt(len(spaces))
+
+    axes = leading_axes(joined(few), DIMENSIONS)[1]
+    axes = axes if axes.size else np.zeros((len(axes), 1))
+    parts = (scans.values[rows] for rows in blocks(len(scans), BLOCK_SCANS))
+    return np.vstack([joined(bands.plain(part)) @ axes for part in parts])
+
+
+def means_by(group: Array, values: Array) -> Array:
+    shares = 1 / np.bincount(group)[group]
+    return np.asarray(sparse.csr_array((shares, (group, np.arange(len(group))))) @ values)
