@@ -8,7 +8,7 @@ SWEEP ?= configs/honghu_sweep.yaml
 GEEVES := data/geeves/pairs.csv.gz
 PUBLIC := $(GEEVES) data/limesoda/H.138.csv.gz data/nirsoil/test.csv.gz
 
-.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest findings trust schema clean
+.PHONY: help demo test lint table2 table3 reproduce sweep check accuracy bench wheel history lowest libraries sites screening findings trust schema clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
@@ -42,14 +42,22 @@ check: $(VENV)/installed $(PUBLIC) ## Compare every config with its pinned metri
 accuracy: $(VENV)/installed $(GEEVES) ## Compare `auto` with the papers' models on real soils
 	$(BIN)/python -m benchmarks.accuracy $(ARGS)
 
+libraries: $(VENV)/installed-bench ## Compare `auto` with PLS, Cubist and MBL on the soils in SOILSPEC_TEST_DATA
+	$(BIN)/python -m benchmarks.libraries
+
+sites: $(VENV)/installed ## Measure what 10 and 20 lab values give on its farms
+	$(BIN)/python -m benchmarks.sites
+
+screening: $(VENV)/installed ## Count the faults, planted in its farms, that `screen` finds
+	$(BIN)/python -m benchmarks.screening
+
 findings: $(VENV)/installed $(GEEVES) ## Judge the papers' findings on five simulator seeds, and on real soils
 	$(BIN)/python -m benchmarks.stand_ins
 
 trust: $(VENV)/installed ## Measure intervals, flags and defaults on the soils in SOILSPEC_TEST_DATA
 	$(BIN)/python -m benchmarks.trust $(ARGS)
 
-bench: $(VENV)/installed-dev ## Time everything beside the installed peers; ARGS names sections
-	$(PIP) --editable '.[bench]'
+bench: $(VENV)/installed-bench ## Time everything beside the installed peers; ARGS names sections
 	$(BIN)/python -m benchmarks $(ARGS)
 
 wheel: history $(VENV)/installed-dev ## Build the wheel; try it, and this commit's git URL, in clean environments
@@ -81,6 +89,10 @@ $(VENV)/installed: pyproject.toml constraints.txt | $(BIN)/python
 
 $(VENV)/installed-dev: $(VENV)/installed
 	$(PIP) --editable '.[dev]'
+	touch $@
+
+$(VENV)/installed-bench: $(VENV)/installed-dev
+	$(PIP) --editable '.[bench]'
 	touch $@
 
 $(PUBLIC): | $(VENV)/installed

@@ -34,5 +34,6 @@ def dataset(name, shared, scratch):
             table = pd.concat([train.assign(train=1), test.assign(train=0)]).sort_index()
         else:
             (table,) = LIMESODA.convert([data / f"limesoda/upstream/{name}.rda"])
-        table.rename(columns={"Ciso": "carbon"}).to_csv(path, index=False)
+        table = table.assign(sample_id=table.index + 1).rename(columns={"Ciso": "carbon"})
+        table.to_csv(path, index=False)
     return {"path": str(path), "unit": "absorbance" if name == "nirsoil" else "percent"}

@@ -55,6 +55,8 @@ def test_transformers_pass_scikit_learns_checks(name, monkeypatch):
         "savgol": "does not fit",
         "absorbance": "0 or less",
         "snv": "is flat",
+        "msc": "is flat",
+        "detrend": "leaves nothing",
         "exclude": "has a range outside",
     }.get(name)
     failed = {

@@ -59,7 +59,7 @@ def _of_split(run: Run, split: Split) -> Iterator[Problem]:
         yield ("split", "repeats"), f"folds: {split.folds} is the same every time. Remove repeats."
     if split.site and not files.site:
         yield ("split", "site"), "there is no datasets.site to choose from. Remove it."
-    if "select" in split.model_fields_set and not split.site:
+    if split.select != "auto" and not split.site:
         yield (
             ("split", "select"),
             "says how split.site chooses its soils. Add that, or remove this.",

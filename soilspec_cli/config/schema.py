@@ -82,7 +82,9 @@ class DatasetFiles(Settings):
         return [part for dataset in datasets for part in dataset or []]
 
 
-def _folds(value: Any) -> int | str:
+def _folds(value: Any) -> int | str | None:
+    if value is None:
+        return None
     if not isinstance(value, str | int) or not str(value).strip():
         raise ValueError("give a number of folds, loo, or the name of a column")
     if not re.fullmatch(r"[-+]?[0-9.]+", str(value)):
@@ -92,7 +94,9 @@ def _folds(value: Any) -> int | str:
     return int(value)
 
 
-def _count_or_share(value: Any) -> int | float:
+def _count_or_share(value: Any) -> int | float | None:
+    if value is None:
+        return None
     number = TypeAdapter(float).validate_python(value)
     return number if 0 < number < 1 else int(TypeAdapter(Count).validate_python(value))
 

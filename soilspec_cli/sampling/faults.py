@@ -11,7 +11,7 @@ from soilspec_cli.data.scans import Scans
 
 MOST_DESCRIBING, BLOCK_VALUES = 2_000, 200_000
 CERTAIN = 100.0  # the score of a fault that is not a matter of degree
-JUMP_SDS = 12
+JUMP_SDS = 8
 LEAST_JUMP = 0.02  # of the scan's mean level; on smoothed scans, far less would stand out
 WHITE, BLACK = 0.9, 0.005  # mean reflectances that no soil has
 

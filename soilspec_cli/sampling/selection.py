@@ -43,7 +43,8 @@ def select_soils(
         with one_blas_thread():
             order = np.array(design(means_by(group, places(scans)), wanted, had))
     order = order[: np.searchsorted(sizes[order].cumsum(), count) + 1]
-    return np.asarray(np.hstack([soils[group[soils] == each] for each in order]))
+    rows: Array = np.concatenate([soils[group[soils] == each] for each in order])
+    return rows
 
 
 def places(scans: SoilScans) -> Array:

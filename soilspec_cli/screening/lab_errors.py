@@ -104,7 +104,7 @@ def swaps(found: Expected, Y: Array, ids: Array, sound: Array) -> list[Suspect]:
     gain = misfit[worst, None] - crossed
     fits = (crossed < values[worst] + 4 * np.sqrt(2 * values[worst])) & (gain > 2)
     comparable = (np.isnan(Y[worst, None]) == np.isnan(Y[worst])).all(axis=2)
-    evidence = np.where(fits & fits.T & comparable, gain + gain.T, 0) / (4 * np.log(len(Y)))
+    evidence = np.where(fits & fits.T & comparable, gain + gain.T, 0) / (3.5 * np.log(len(Y)))
     suspects = []
     while evidence.size and evidence.max() > 1:
         pair = list(np.unravel_index(evidence.argmax(), evidence.shape))

@@ -112,7 +112,7 @@ class Problem:
             rows = np.repeat(np.arange(len(self.scans)), np.where(self.from_site, round(weight), 1))
             weighted.scans, weighted.Y = self.scans.take(rows), self.Y[rows]
             weighted.from_site, weighted.weight = self.from_site[rows], np.ones(len(rows))
-            weighted.covariate_table = self.covariate_table.iloc[rows]
+            weighted.covariate_table = covariate_table(weighted.scans, self.covariates)
         weighted.soils = replace(self.soils, key=fingerprint(self.soils.key, weight))
         return weighted
 

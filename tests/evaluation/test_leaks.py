@@ -69,7 +69,7 @@ def test_a_split_puts_no_soil_on_two_sides(project, by):
     (run,) = load_config(config).runs
     drawn = set()
     for repeat in range(4):
-        (fold,) = run.splitter.folds(Store().datasets(run), repeat)
+        (fold,) = (made() for made in run.splitter.folds(Store().datasets(run), repeat))
         sides, validation = fold.by_role().values(), fold.validation
         groups = [set(scans.labels(by)) for scans in sides]
         assert sum(map(len, groups)) == len(set.union(*groups))

@@ -64,6 +64,7 @@ def test_scores_match_other_libraries_and_a_worked_case():
         "rmse": 1.5**0.5,
         "bias": 0.5,
         "rpiq": 2 / 1.5**0.5,
+        "rpd": (14 / 3) ** 0.5 / 1.5**0.5,
         "ccc": 4.5 / 6,
         "coverage": 0.75,
     }
@@ -98,12 +99,12 @@ def test_intervals_stay_inside_the_targets_range(project):
 
 
 def test_auto_closes_texture_and_says_what_it_chose(project):
-    result = project.run(**CHAINS["auto"], targets=["clay", "soc", "silt", "sand"])
+    result = project.run(**CHAINS["auto"], targets=["clay", "soc", "silt", "sand"], report=True)
     texture = result.predictions.query("target != 'soc'").groupby("sample_id")["predicted"].sum()
     assert_allclose(texture, 100)
-    assert sum("auto blends transform" in note for note in result.notes) == 4
-    fixed = project.run(model=CHAINS["auto"]["model"] | {"transform": "log"})
-    assert "transform: log 100%" in fixed.notes[0]
+    assert " ".join(result.exhibits.methods).count("(transform: ") == 4
+    fixed = project.run(model=CHAINS["auto"]["model"] | {"transform": "log"}, report=True)
+    assert "transform: log 100%" in " ".join(fixed.exhibits.methods)
 
 
 @pytest.mark.parametrize("chain", ["pls", "auto"])
@@ -185,5 +186,10 @@ def test_the_icraf_library_with_profiles_gaps_and_missing_values(project, shared
 
 
 def test_repeats_do_not_repeat_a_note_with_other_numbers(project):
-    result = project.run(**CHAINS["auto"], split={"validation": 8, "calibration": 20, "repeats": 3})
-    assert sum("auto blends" in note for note in result.notes) == 1
+    library = project.tables["library"]
+    project.save("library", library.assign(condition=["dry", "wet"] * 40))
+    datasets = {"library": project.datasets()["library"]}
+    result = project.run(datasets=datasets, split={"validation": 9, "repeats": 5}, test_on="dry")
+    said = [note for note in result.notes if "are left out, since train_on" in note]
+    assert len(said) == 1
+    assert result.metrics["n_train"].nunique() > 1

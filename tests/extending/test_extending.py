@@ -79,9 +79,8 @@ def test_a_new_steps_output_does_not_pass_as_reflectance(extended):
     config = extended.config("auto", **SETTINGS | {"model": EPO | {"type": "auto"}})
     command(extended, "fit", config, "--out", "auto.model")
     document = json.loads(zipfile.ZipFile(extended.folder / "auto.model").read("model.json"))
-    assert (
-        document["chain"]["given"]["predictors"][0]["given"]["model"]["fitted"]["unit"] == "other"
-    )
+    fitted = document["chain"]["given"]["predictors"][0]["given"]["model"]["fitted"]
+    assert fitted["bands_"]["given"]["unit"] == "other"
 
 
 def test_an_incomplete_saved_state_fails_at_fit(extended):

@@ -7,8 +7,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pandas as pd
 import pytest
 
+from soilspec_cli import run_experiment
 from soilspec_cli.common.errors import InputError
 from soilspec_cli.datasets.geeves import GEEVES
+from soilspec_cli.datasets.registry import PUBLIC
+from tests.project import cli
 
 
 @contextmanager
@@ -51,3 +54,21 @@ def test_missing_and_altered_files_are_refused_and_nothing_is_written(tmp_path):
             with pytest.raises(InputError, match="checksum"):
                 replace(GEEVES, base_url=url).fetch(tmp_path / "out", source)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["limesoda", "nirsoil"])
+def test_the_other_sets_download_and_suit_their_configs(shared, tmp_path, name):
+    with serving(shared / f"data/{name}/upstream") as url:
+        replace(PUBLIC[name], base_url=url).fetch(tmp_path / "data" / name)
+    cli("init", tmp_path)
+    overrides = (
+        ["model={type: pls, components: 3}", "report=false"]
+        if name == "limesoda"
+        else ["runs=[{name: a, model: pls}]"]
+    )
+    metrics = run_experiment(tmp_path / f"configs/{name}.yaml", overrides=overrides).metrics
+    if name == "nirsoil":  # the challenge's counts of test soils
+        assert metrics["n"].tolist() == [160, 184, 113]
+    else:
+        assert metrics.query("target == 'ph'")["n"].tolist() == [125, 460, 44, 231, 62, 115, 138]
+    assert "icence" in (tmp_path / "data" / name / "CREDIT.md").read_text("utf-8")

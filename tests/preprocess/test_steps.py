@@ -1,10 +1,22 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.pipeline import make_pipeline
 
-from soilspec_cli import SNV, ContinuumRemoval, InputError, SavitzkyGolay, Scans, Trim
+from soilspec_cli import (
+    MSC,
+    SNV,
+    ContinuumRemoval,
+    Detrend,
+    InputError,
+    Resample,
+    SavitzkyGolay,
+    Scans,
+    Trim,
+)
 from soilspec_cli.preprocess.preprocessing import Preprocessing
 from tests.made_up import GRID, soils
 
@@ -62,6 +74,8 @@ def test_resampling_matches_prospectr(r, method):
         ("resample", {"step_nm": 35}),
         ("splice", {"bands": 3}),
         ("snv", {}),
+        ("detrend", {}),
+        ("msc", {"reference": list(GRID / 4000)}),
         ABSORBANCE,
         HULL,
     ],
@@ -152,3 +166,28 @@ def test_a_pipeline_passes_wavelengths_along():
     assert_allclose(result, process(recipe, dry).values)
     with pytest.raises(InputError, match="needs the wavelengths"):
         Trim((800, 2000)).fit(dry)
+
+
+def test_scatter_corrections_match_prospectr():
+    folder = Path(__file__).parents[1] / "reference"
+    X = pd.read_csv(folder / "input_raw.csv").iloc[:, 1:]
+    found = {
+        "msc_first_three": MSC().fit(X[:3]).transform(X),
+        "snv_detrend": Detrend(wavelengths=FINE).fit_transform(SNV().fit_transform(X)),
+        "snv_detrend_3": Detrend(3, wavelengths=FINE).fit_transform(SNV().fit_transform(X)),
+    }
+    for name, ours in found.items():
+        expected = pd.read_csv(folder / f"pre_{name}.csv").iloc[:, 1:]
+        assert_allclose(ours[:, ::50], expected, rtol=0, atol=1e-9, err_msg=name)
+
+
+def test_mir_steps_are_in_wavenumbers():
+    wavenumbers = np.round(np.arange(4000, 600, -1.9286), 1)  # rounded, as headers are
+    table = pd.DataFrame([(wavenumbers / 4000) ** 2], columns=[f"{n}cm-1" for n in wavenumbers])
+    by_width = SavitzkyGolay(window_cm1=19.3, derivative=1).fit_transform(table)
+    assert_allclose(by_width, SavitzkyGolay(window=11, derivative=1).fit_transform(table))
+    coarse = Resample(step_cm1=8).set_output(transform="pandas").fit_transform(table)
+    wanted = np.arange(4000, 601, -8)
+    assert coarse.columns.tolist() == [f"{n}cm-1" for n in wanted]
+    assert_allclose(coarse.iloc[0], (wanted / 4000) ** 2, atol=1e-7)
+    assert_allclose(Detrend().fit_transform(table), 0, atol=1e-9)  # a parabola in cm⁻¹, not in nm
