@@ -3,6 +3,7 @@
 import logging
 import os
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -87,6 +88,7 @@ def _predicted(name: str, X: np.ndarray, y: np.ndarray, groups: np.ndarray, new:
     if name == "Cubist":
         from cubist import Cubist
 
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
         return Cubist(n_committees=10, random_state=0).fit(X, y).predict(new)
     model = PLS(range(1, 26), cv=10) if name == "PLS" else MBL()
     return model.fit(X, y, groups=groups).predict(new)

@@ -17,7 +17,7 @@ DRAWS = 10
 
 def one_draw(farm: str, entry: dict, seed: int) -> dict:
     logging.disable(logging.WARNING)
-    table, touched = planted(pd.read_csv(entry["path"]), TARGETS[farm], seed)
+    table, touched = planted(pd.read_csv(entry["path"], dtype={0: str}), TARGETS[farm], seed)
     table.to_parquet(path := f"{entry['path']}{seed}.parquet", index=False)
     config = {"datasets": {"library": entry | {"path": path}}, "targets": TARGETS[farm]}
     named = set(screen(config | {"model": "auto"})["sample_id"])

@@ -15,7 +15,7 @@ from soilspec_cli.evaluation.runner import execute
 from soilspec_cli.training.problem import Shared
 from tests.real_soils import VIS_NIR, dataset
 
-DRAWS = 20
+DRAWS = 12
 PLS = {
     "preprocessing": ["absorbance", "snv"],
     "model": {"type": "pls", "transform": {"carbon": "sqrt"}},

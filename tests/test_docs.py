@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from soilspec_cli.common.settings import settings_of
@@ -27,9 +28,21 @@ def write_a_users_files():
         scan_table("S", 28, 1, ["dry", "wet"], grid),
     )
     names = {"sample_id": "Sample", "soc": "OC"}
-    library[list(names)].rename(columns=names).join(100 * library.iloc[:, 8:]).to_csv(
-        "library.csv", index=False
+    library[list(names)].rename(columns=names).assign(Field=library.index // 10).join(
+        100 * library.iloc[:, 8:]
+    ).to_csv("library.csv", index=False)
+    ids = {"id.layer_uuid_txt": [f"{n * 7919:032x}" for n in library.index]}
+    bands = library.iloc[:, 8::2].add_prefix("scan_visnir.").add_suffix("_ref")
+    pd.DataFrame(ids).join(bands).to_csv("visnir.csv.gz", index=False)
+    pd.DataFrame(ids | {"oc_usda.c729_w.pct": library["soc"]})[::-1].to_csv(
+        "soillab.csv.gz", index=False
     )
+    mir = -np.log10(library.iloc[:, 8 : 8 + 1750]).iloc[:, ::-1] + (np.arange(1750) > 150) / 2
+    mir.columns = np.round(4000 - 1.93 * np.arange(1750), 1)
+    library[list(names)].rename(columns=names).join(mir).to_csv("mir.csv", index=False)
+    farm = scan_table("F", 50, 2, ["wet"], grid[50::5]).rename(columns=names)
+    farm[["Sample"]].join(100 * farm.iloc[:, 8:]).to_csv("farm.csv", index=False)
+    farm[["Sample", "OC"]][:20].to_csv("farm_lab.csv", index=False)
     pairs[list(names)][:28].rename(columns=names).to_excel("pairs_lab.xlsx", index=False)
     Path("pairs").mkdir()
     Path("survey").mkdir()
@@ -42,17 +55,15 @@ def write_a_users_files():
     write_asd(Path("survey/F001.asd"), pairs.iloc[-1, 8:].to_numpy(float))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/own-data.md", "docs/runs.md"])
-def test_the_commands_run(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("pages", ["../README", "library", "mir", "site", "moist python", "runs"])
+def test_the_commands_run(pages, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if "own-data" in page:
-        write_a_users_files()
-    elif page != "README.md":
+    if pages == "runs":
         cli("init")
-    ran = 0
-    for language, block in re.findall(
-        r"```(\w+)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL
-    ):
+    else:
+        write_a_users_files()
+    text, ran = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in pages.split()), 0
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(block, {})
         elif language == "yaml":
@@ -96,4 +107,6 @@ def test_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", name.lower().replace(" ", "-")) for name in headings
+            ]

@@ -7,11 +7,13 @@ from typing import Annotated, Any
 import typer
 
 from soilspec_cli.cli import experiments, files, models, samples
+from soilspec_cli.cli.start_up import hurry
 from soilspec_cli.common.version import __version__
 
 
 class _App(typer.Typer):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
+        hurry()
         try:
             return super().__call__(*arguments, **options)
         except OSError as error:  # commands catch their own, so this is from printing the results

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy  # which imports its parts when they are first used
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.preprocess.step import Step
@@ -57,7 +57,9 @@ def _upper_hull(wavelengths: Array, X: Array) -> Array:
     # Each scan is scaled and put on its own level, so one call fits them all and none mix.
     slopes /= np.maximum(np.abs(slopes).max(axis=1, keepdims=True), np.finfo(float).tiny)
     levels = 3.0 * np.arange(scans)[:, None] - slopes
-    starts = isotonic_regression(levels.ravel(), weights=np.tile(steps, scans)).blocks[:-1]
+    starts = scipy.optimize.isotonic_regression(
+        levels.ravel(), weights=np.tile(steps, scans)
+    ).blocks[:-1]
     corner = np.zeros((scans, bands), dtype=bool)
     corner[np.divmod(starts, bands - 1)] = corner[:, -1] = True
     position = (wavelengths - wavelengths[0]) / (wavelengths[-1] - wavelengths[0])

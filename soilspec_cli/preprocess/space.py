@@ -43,6 +43,11 @@ class Space:
         return np.asarray(X - (X @ self.axes * self.damping) @ self.axes.T)
 
 
+def side_by_side(spaces: list[Space], X: Array, bands: Bands) -> Array:
+    """Coordinates in which each space has an equal share of the squared length."""
+    return np.asarray(np.hstack([space(X, bands) for space in spaces]) / np.sqrt(len(spaces)))
+
+
 def leading_axes(X: Array, most: int) -> tuple[Array, Array]:
     """The sums of squares along the rows' leading directions, largest first, and those directions
     as columns. Directions with nothing but rounding in them are left out."""

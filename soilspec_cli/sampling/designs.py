@@ -1,7 +1,7 @@
 """Ways to choose some of many points. Each gives rows, best first, and none holds n × n values."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # which imports its parts when they are first used
 
 from soilspec_cli.common.arrays import Array, squared_distances
 from soilspec_cli.common.kernels import matern
@@ -50,7 +50,7 @@ def k_means(points: Array, count: int, taken: Array, seed: int = 0) -> list[int]
     starts = 10 if len(points) <= MOST_COMPARED else 1
     fit = KMeans(count + len(taken), n_init=starts, random_state=seed).fit(points)
     centres = fit.cluster_centers_
-    stood_for = linear_sum_assignment(squared_distances(points[taken], centres))[1]
+    stood_for = scipy.optimize.linear_sum_assignment(squared_distances(points[taken], centres))[1]
     chosen: list[int] = []
     for cluster in np.argsort(-np.bincount(fit.labels_, minlength=len(centres)), kind="stable"):
         if cluster not in stood_for:

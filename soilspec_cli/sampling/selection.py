@@ -10,7 +10,7 @@ from soilspec_cli.common.arrays import Array, codes, evenly
 from soilspec_cli.common.threads import blocks, one_blas_thread
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.preprocess import views
-from soilspec_cli.preprocess.space import Space, leading_axes
+from soilspec_cli.preprocess.space import Space, leading_axes, side_by_side
 from soilspec_cli.preprocess.views import Bands
 from soilspec_cli.sampling.designs import k_means, kennard_stone, least_variance
 
@@ -53,13 +53,10 @@ def places(scans: SoilScans) -> Array:
     few = bands.plain(scans.values[evenly(scans.values.sum(axis=1), MOST_DESCRIBING)])
     spaces = [Space.fitted(view, few, bands) for view in VIEWS]
 
-    def joined(X: Array) -> Array:
-        return np.hstack([space(X, bands) for space in spaces]) / np.sqrt(len(spaces))
-
-    axes = leading_axes(joined(few), DIMENSIONS)[1]
+    axes = leading_axes(side_by_side(spaces, few, bands), DIMENSIONS)[1]
     axes = axes if axes.size else np.zeros((len(axes), 1))
     parts = (scans.values[rows] for rows in blocks(len(scans), BLOCK_SCANS))
-    return np.vstack([joined(bands.plain(part)) @ axes for part in parts])
+    return np.vstack([side_by_side(spaces, bands.plain(part), bands) @ axes for part in parts])
 
 
 def means_by(group: Array, values: Array) -> Array:

@@ -105,11 +105,13 @@ class Problem:
         self.from_site = np.r_[self.from_site, np.ones(len(analysed), dtype=bool)]
 
     def with_site_weight(self, weight: float) -> "Problem":
-        """For a model that takes no weights, the site's scans are repeated so many times."""
+        """For a model that takes no weights, the site's scans are repeated so many times. An
+        infinite weight leaves the library out."""
         weighted = copy(self)
         weighted.weight = np.where(self.from_site, weight, self.weight)
-        if not self.takes.weights:
-            rows = np.repeat(np.arange(len(self.scans)), np.where(self.from_site, round(weight), 1))
+        if np.isinf(weight) or not self.takes.weights:
+            copies = self.from_site if np.isinf(weight) else np.where(self.from_site, weight, 1)
+            rows = np.repeat(np.arange(len(self.scans)), copies.astype(int))
             weighted.scans, weighted.Y = self.scans.take(rows), self.Y[rows]
             weighted.from_site, weighted.weight = self.from_site[rows], np.ones(len(rows))
             weighted.covariate_table = covariate_table(weighted.scans, self.covariates)

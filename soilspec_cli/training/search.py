@@ -21,7 +21,7 @@ from soilspec_cli.training.held_out import on_library, on_pairs, on_site
 from soilspec_cli.training.problem import Problem
 
 Corrections = list[Correction | None]
-WEIGHTS, COPIES = (1, 10, 100, 1_000, 10_000), (1, 3, 10)
+WEIGHTS, COPIES = (1, 10, 100, 1_000, np.inf), (1, 3, 10, np.inf)
 
 
 @dataclass(frozen=True)
@@ -125,13 +125,13 @@ def _correction_curve(corrections: Corrections, errors: Array) -> list[Curve]:
 
 def with_best_site_weight(problem: Problem) -> tuple[Problem, list[Curve]]:
     """For a model that is spiked with the site: the weight with the least error on its held-out
-    soils. The weights go up to where the site counts for ten times the library."""
+    soils. The last that is tried leaves the library out."""
     if problem.from_site.all() or not problem.from_site.any():
         return problem, []
-    most = 10 * np.sum(~problem.from_site) / problem.from_site.sum()
-    weights = [w for w in (WEIGHTS if problem.takes.weights else COPIES) if w <= max(most, 1)]
+    weights = WEIGHTS if problem.takes.weights else COPIES
     tried, correction = list(map(problem.with_site_weight, weights)), problem.corrections()[0]
     with collecting():
         errors = np.concatenate([_expected_rmse(p, p.fit(correction, p.model())) for p in tried])
-    curve = Curve("Site weights", "RMSE", weights, errors, weights[errors.argmin()])
+    shares = [float(np.average(p.from_site, weights=p.weight)) for p in tried]
+    curve = Curve("Site shares of the weight", "RMSE", shares, errors, shares[errors.argmin()])
     return tried[errors.argmin()], [curve]

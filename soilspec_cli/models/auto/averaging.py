@@ -13,6 +13,7 @@ from soilspec_cli.models.auto.regression import rows_by_group
 
 NOISES = np.array([0.03, 0.1, 0.3, 1, 3])
 INTERCEPT = 30.0  # its prior variance, which is as good as unbounded
+RIVAL_ODDS = 0.1  # of any baseline but the first: a library seldom holds as it stands
 TEMPERATURE = 2.0  # none of the settings is the truth, so their likelihoods are overconfident
 
 
@@ -81,5 +82,6 @@ def averaged(settings: Settings, z: Array, baselines: Array) -> Averaged:
 def _posterior(volume: Array, squares: Array, rows: int) -> Array:
     """Shares that sum to 1 over the first three axes; the signal's variance is integrated out."""
     evidence = (volume - (rows - 1) * np.log(np.maximum(squares, 1e-300))) / (2 * TEMPERATURE)
+    evidence[1:] += np.log(RIVAL_ODDS)
     shares = np.exp(evidence - evidence.max(axis=(0, 1, 2)))
     return np.asarray(shares / shares.sum(axis=(0, 1, 2)))

@@ -1,7 +1,7 @@
 """Weighting candidates by their held-out errors."""
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy  # which imports its parts when they are first used
 
 from soilspec_cli.common.arrays import Array
 
@@ -21,7 +21,7 @@ def blend_weights(errors: Array, own_error: float = OWN_ERROR) -> Array:
     # Minimising wᵀQw - 2Σw over w ≥ 0 gives the same weights, up to their sum.
     factor = np.linalg.cholesky(products)
     ones = np.linalg.solve(factor, np.ones(len(factor)))
-    weights = nnls(factor.T, ones, maxiter=100 * len(factor))[0]
+    weights = scipy.optimize.nnls(factor.T, ones, maxiter=100 * len(factor))[0]
     return np.asarray(weights / weights.sum())
 
 

@@ -10,7 +10,7 @@ from soilspec_cli.common.kernels import matern
 from soilspec_cli.common.threads import blocks
 from soilspec_cli.models.auto.fitted import Blend
 from soilspec_cli.models.auto.outputs import Outputs
-from soilspec_cli.preprocess.space import Space
+from soilspec_cli.preprocess.space import Space, side_by_side
 from soilspec_cli.preprocess.views import Bands
 
 BLOCK_SCANS = 2_000
@@ -53,10 +53,7 @@ class Comparison:
 
     def describe(self, X: Array, moist: Array) -> list[Array]:
         """Each scan's slopes, its levels, and its hints."""
-        slopes, levels = (
-            np.hstack([space(X, self.bands) for space in spaces]) / np.sqrt(len(spaces))
-            for spaces in (self.slopes, self.levels)
-        )
+        slopes, levels = (side_by_side(each, X, self.bands) for each in (self.slopes, self.levels))
         hints = np.zeros((len(X), len(self.outputs.targets), 1))
         if self.hints:
             hints = self.hints.of(X, moist, self.bands, self.outputs)

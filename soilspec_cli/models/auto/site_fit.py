@@ -20,7 +20,7 @@ SLOPES = [views.SLOPE_SHAPE, views.SLOPE]
 LEVELS = [views.SPECTRUM, views.STANDARDISED]
 RIDGE_VIEWS, RIDGE = [views.SPECTRUM, views.STANDARDISED, views.SLOPE_SHAPE], 1e-3
 SIMILAR = 200  # library scans
-MOST_DESCRIBING = 2_000  # scans from which a site's spaces are fitted
+MOST_DESCRIBING, MOST_SCALING = 2_000, 60  # scans that set the scale of the views, and of the hints
 # With so many analysed scans a site is also fitted as a library is; with more, only so.
 FEWEST_AS_LIBRARY, MOST_AVERAGED = 40, 250
 
@@ -75,8 +75,7 @@ def _averaged_blend(
     site: Site, analysed: Array, bands: Bands, outputs: Outputs, hints: Hints | None
 ) -> tuple[Blend, Array]:
     assert site.groups is not None
-    comparison = _comparison(site, bands, outputs, hints)
-    known = comparison.describe(site.X[analysed], np.full(analysed.sum(), site.moist))
+    comparison, known = _comparison(site, analysed, bands, outputs, hints)
     Z, groups = outputs.forward(site.y[analysed]), site.groups[analysed]
     fits, coefficients = [], []
     held_out = np.zeros((len(Z), site.y.shape[1]))
@@ -104,14 +103,17 @@ def _averaged_blend(
     return blend, held_out
 
 
-def _comparison(site: Site, bands: Bands, outputs: Outputs, hints: Hints | None) -> Comparison:
-    """All the site's scans, analysed or not, say what a usual difference between two is."""
-    X = site.X[evenly(site.X.sum(axis=1), MOST_DESCRIBING)]
+def _comparison(
+    site: Site, analysed: Array, bands: Bands, outputs: Outputs, hints: Hints | None
+) -> tuple[Comparison, list[Array]]:
+    """All the site's scans, analysed or not, say what a usual difference between two is. Also gives
+    the analysed ones' description."""
+    X, few = (site.X[evenly(site.X.sum(axis=1), most)] for most in (MOST_DESCRIBING, MOST_SCALING))
     slopes, levels = ([Space.fitted(view, X, bands) for view in each] for each in (SLOPES, LEVELS))
     comparison = Comparison(bands, outputs, slopes, levels, hints, np.empty(0), np.empty(0))
-    if not hints:
-        return comparison
-    found = hints.of(X, np.full(len(X), site.moist), bands, outputs)
-    sd = found.std(axis=0) * np.sqrt(found.shape[2])
+    scans = np.vstack([site.X[analysed], few])
+    described = comparison.describe(scans, np.full(len(scans), site.moist))
+    sd = described[2].std(axis=0) * np.sqrt(described[2].shape[2])
     scales = np.divide(1, sd, out=np.zeros_like(sd), where=sd > 1e-9)
-    return replace(comparison, hint_means=found.mean(axis=0), hint_scales=scales)
+    scaled = replace(comparison, hint_means=described[2].mean(axis=0), hint_scales=scales)
+    return scaled, [part[: analysed.sum()] for part in described]

@@ -3,7 +3,7 @@
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy  # which imports its parts when they are first used
 
 from soilspec_cli.common.arrays import Array, evenly
 from soilspec_cli.common.curves import Curve
@@ -157,7 +157,7 @@ class MBL(Model):
 
     def distances(self, X: Array) -> Array:
         """From each scan to each row of `X_`."""
-        return np.asarray(cdist((X - self.mean_) @ self.axes_, self.scores_))
+        return np.asarray(scipy.spatial.distance.cdist((X - self.mean_) @ self.axes_, self.scores_))
 
     def _local_fits(
         self,

@@ -104,9 +104,7 @@ def tuning(result: Result, targets: list[str]) -> Drawings:
                 markevery=[list(curve.candidates).index(curve.chosen)],
                 **_style(runs, run),
             )
-        if max(curve.candidates) > 500 * min(curve.candidates) > 0:
-            ax.set_xscale("log")
-        elif all(float(value).is_integer() for value in curve.candidates):
+        if all(float(value).is_integer() for value in curve.candidates):
             whole_numbers(ax)
         label(ax, target, x, y)
     legend(figure, axes, keys)

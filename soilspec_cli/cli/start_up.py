@@ -1,0 +1,28 @@
+"""Starting quickly: a short command spends most of its time importing. This changes the whole
+process, so only the command does it, and the package never does."""
+
+import atexit
+import gc
+import importlib
+import sys
+from types import ModuleType
+from typing import Any
+
+YOUNG_OBJECTS = 200_000  # between collections; importing makes many, and no garbage
+
+
+class _Deferred(ModuleType):
+    """Stands in for a module until something in it is wanted. A lazy loader would not do, since
+    a plain `import` statement sets that off."""
+
+    def __getattr__(self, name: str) -> Any:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+def hurry() -> None:
+    # scikit-learn imports this, which takes a third of a second, for estimators that we never use.
+    sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # the system takes the memory back quicker
