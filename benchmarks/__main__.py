@@ -9,14 +9,15 @@ from pathlib import Path
 from joblib import cpu_count
 from threadpoolctl import threadpool_info
 
-from benchmarks import commands, growth, papers, scale
+from benchmarks import commands, growth, papers, rivals, scale
 
 SECTIONS = {
     section.__name__: section
     for section in (
         *(papers.pls, papers.mbl, papers.lasso, papers.preprocessing),
-        *(commands.startup, commands.sweep, commands.auto),
-        *(scale.reading, scale.predict, scale.large_mbl, scale.large_auto, growth.growth),
+        *(rivals.cubist, rivals.selection, commands.startup, commands.sweep, commands.folds),
+        *(scale.reading, scale.predict, scale.large_mbl, scale.large_auto, scale.large_library),
+        growth.growth,  # only if it is asked for
     )
 }
 
@@ -29,10 +30,9 @@ if __name__ == "__main__":
         f"{cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end=""
     )
     print(f"{blas['internal_api']} {blas['version']} ({blas.get('architecture')})\n")
-    print("| Job | soilspec | Against | Result | Target | Met |\n|---|---|---|--:|---|---|")
-    for name in sys.argv[1:] or SECTIONS:
+    print("| Job | soilspec | Against | Ratio |\n|---|---|---|--:|")
+    for name in sys.argv[1:] or list(SECTIONS)[:-1]:
         with tempfile.TemporaryDirectory() as scratch:
             for row in SECTIONS[name](Path(scratch)):
-                met = {True: "yes", False: "**no**", None: ""}[row.met]
-                cells = (row.job, row.ours, row.against, row.result, row.target, met)
+                cells = (row.job, row.ours, row.against, row.result)
                 print(f"| {' | '.join(cells)} |", flush=True)

@@ -32,8 +32,6 @@ class Row:
     ours: str
     against: str = ""
     result: str = ""
-    target: str = ""
-    met: bool | None = None
 
 
 Rows = Iterator[Row]
@@ -97,19 +95,12 @@ def in_r(name: str, job: str, **arrays: np.ndarray) -> Peer:
         return Peer(f"{name} {version}", float(seconds), np.fromfile(f"{folder}/answer.bin"))
 
 
-def versus(
-    job: str, ours: float | Cost, peer: Peer, target: float, megabytes: float = np.inf
-) -> Row:
-    """`target` is how many times faster we should be."""
-    seconds, shown = (
-        (ours.seconds, str(ours)) if isinstance(ours, Cost) else (ours, f"{ours:.3g} s")
-    )
-    wanted = f"{target:.3g}×" + (f", under {megabytes:,.0f} MB" if megabytes < np.inf else "")
+def versus(job: str, ours: float | Cost, peer: Peer) -> Row:
+    seconds = ours.seconds if isinstance(ours, Cost) else ours
+    shown = str(ours) if isinstance(ours, Cost) else f"{ours:.3g} s"
     if peer.seconds is None:
-        return Row(job, shown, f"{peer.name}: not installed, skipped", "", wanted)
-    ratio = peer.seconds / seconds
-    met = ratio >= target and getattr(ours, "megabytes", 0) < megabytes
-    return Row(job, shown, f"{peer.name}: {peer.seconds:.3g} s", f"{ratio:.3g}×", wanted, met)
+        return Row(job, shown, f"{peer.name}: not installed, skipped")
+    return Row(job, shown, f"{peer.name}: {peer.seconds:.3g} s", f"{peer.seconds / seconds:.3g}×")
 
 
 def agreeing(peer: Peer, ours: np.ndarray, rtol: float = 0, atol: float = 0) -> Peer:

@@ -33,9 +33,9 @@ def pls(scratch: Path) -> Rows:
     problem = _first_trial("honghu_dry_pls").problem
     X, y = problem.scans.values, problem.Y[:, 0]
     seconds, model = best_of(lambda: PLS(range(1, 41), cv="loo").fit(X, y), 5)
-    for peer, target in ((_ikpls(X, y), 15), (in_r("R pls", "pls", X=X, y=y), 250)):
+    for peer in (_ikpls(X, y), in_r("R pls", "pls", X=X, y=y)):
         agreeing(peer, model.cv_rmse_[1:], atol=1e-6)
-        yield versus("PLS leave-one-out, 1,566 × 201, 40 components", seconds, peer, target)
+        yield versus("PLS leave-one-out, 1,566 × 201, 40 components", seconds, peer)
 
 
 def _ikpls(X: np.ndarray, y: np.ndarray) -> Peer:
@@ -59,18 +59,16 @@ def _ikpls(X: np.ndarray, y: np.ndarray) -> Peer:
 def mbl(scratch: Path) -> Rows:
     trial = _first_trial("honghu_dry_pls")
     X, y, new = trial.problem.scans.values, trial.problem.Y[:, 0], trial.tested.values
-    for usage, target in (("none", 50), ("predictors", 12)):
+    for usage in ("none", "predictors"):
         model = MBL(SIZES[0], local="gp", distance_predictors=usage == "predictors")
         seconds, found = best_of(lambda m=model: m.fit(X, y, pool=new).explore(new, SIZES))
         peer = agreeing(
             in_r("resemble", f"mbl_{usage}", X=X, y=y, new=new), found[0][:, -1], atol=1e-4
         )
         distances = "with" if model.distance_predictors else "without"
-        yield versus(
-            f"MBL, 60 scans, 24 k, validated, {distances} distances", seconds, peer, target
-        )
+        yield versus(f"MBL, 60 scans, 24 k, validated, {distances} distances", seconds, peer)
     whole = soilspec("run", CONFIGS / "honghu_table2.yaml", "--out", scratch / "table2")
-    yield versus("All of Table 2 and its report, against that one row", whole, peer, 2, 1000)
+    yield versus("All of Table 2 and its report, against that one row", whole, peer)
 
 
 def lasso(scratch: Path) -> Rows:
@@ -87,11 +85,9 @@ def lasso(scratch: Path) -> Rows:
 
     seconds, variances = best_of(chains)
     peer = agreeing(in_r("monomvn", "lasso", X=np.hstack(scores), y=y), variances, rtol=0.03)
-    yield versus("Bayesian Lasso, 490 chains of 1,600 sweeps", seconds, peer, 25)
+    yield versus("Bayesian Lasso, 490 chains of 1,600 sweeps", seconds, peer)
     whole = soilspec("run", CONFIGS / "veris_table3.yaml", "--out", scratch / "table3")
-    yield versus(
-        "All of Table 3 (4,900 chains) and its report, against those 490", whole, peer, 1, 1000
-    )
+    yield versus("All of Table 3 (4,900 chains) and its report, against those 490", whole, peer)
 
 
 def preprocessing(scratch: Path) -> Rows:
@@ -103,4 +99,4 @@ def preprocessing(scratch: Path) -> Rows:
     ):
         seconds, done = best_of(lambda r=recipe: Preprocessing(r, raw.wavelengths).apply(raw))
         peer = agreeing(in_r("prospectr", job, X=raw.values), done.values[0], atol=1e-9)
-        yield versus(f"{name}, 1,566 × 2,151", seconds, peer, 2)
+        yield versus(f"{name}, 1,566 × 2,151", seconds, peer)

@@ -4,7 +4,8 @@ arguments <- commandArgs(trailingOnly = TRUE)
 job <- arguments[1]
 cores <- as.integer(arguments[3])
 setwd(arguments[2])
-package <- c(pls = "pls", mbl = "resemble", lasso = "monomvn", hull = "prospectr", chain = "prospectr")
+package <- c(pls = "pls", mbl = "resemble", lasso = "monomvn", hull = "prospectr", chain = "prospectr",
+  kennard = "prospectr")
 package <- package[[sub("_.*", "", job)]]
 if (!suppressMessages(require(package, character.only = TRUE))) quit(status = 3)
 
@@ -49,6 +50,7 @@ work <- switch(sub("_.*", "", job),
       )$s2[-(1:100)])
     }, chains$count, chains$problem)
   },
+  kennard = function() kenStone(X, 200, metric = "euclid")$model,
   hull = function() continuumRemoval(X, as.numeric(colnames(X)))[1, ],
   chain = function() {
     smooth <- savitzkyGolay(X, m = 0, p = 2, w = 11)

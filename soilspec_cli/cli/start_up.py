@@ -8,6 +8,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from soilspec_cli.common.hosting import HOSTING
+
 YOUNG_OBJECTS = 200_000  # between collections; importing makes many, and no garbage
 
 
@@ -22,6 +24,7 @@ class _Deferred(ModuleType):
 
 
 def hurry() -> None:
+    HOSTING.is_command = True
     # scikit-learn imports this, which takes a third of a second, for estimators that we never use.
     sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
     gc.set_threshold(YOUNG_OBJECTS)

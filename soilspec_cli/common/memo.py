@@ -26,3 +26,6 @@ class Memo:
 
     def __deepcopy__(self, _: object) -> Self:
         return self  # so that an estimator's clones go on sharing it
+
+    def __reduce__(self) -> tuple[type[Self], tuple[float]]:
+        return type(self), (self._entries.maxsize,)  # another process starts afresh

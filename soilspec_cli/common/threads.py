@@ -8,11 +8,13 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from soilspec_cli.common.arrays import Array
 
 SMALL_PRODUCT = 300_000_000
+KEPT_BLOCK_BYTES = 32_000_000
 _freed: ContextVar[int | None] = ContextVar("cores", default=None)
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -22,6 +24,9 @@ Answer = TypeVar("Answer")
 def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is limited too)
 
+    # glibc hands back to the system any block larger than the largest that it has freed so far.
+    # Local fits make and drop arrays of megabytes, and would spend a seventh of their time on that.
+    np.empty(KEPT_BLOCK_BYTES, dtype=np.uint8)
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -50,6 +55,11 @@ def one_blas_thread() -> Iterator[int]:
         _freed.reset(token)
 
 
+def keep_to_one_core() -> None:
+    """For a worker, whose fellows have the others."""
+    _freed.set(1)
+
+
 def sized_for(X: Array) -> AbstractContextManager[object]:
     """On small matrices BLAS threads only spin, in the way of `thread_map`'s."""
     return one_blas_thread() if X.size * min(X.shape) < SMALL_PRODUCT else nullcontext()
@@ -62,7 +72,7 @@ def thread_map(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[An
     with one_blas_thread() as cores:
         if cores == 1:
             return [work(item) for item in items]
-        with ThreadPoolExecutor(cores, initializer=_freed.set, initargs=(1,)) as pool:
+        with ThreadPoolExecutor(cores, initializer=keep_to_one_core) as pool:
             return list(pool.map(work, items))
 
 

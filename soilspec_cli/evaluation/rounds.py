@@ -1,13 +1,15 @@
 """The work of an experiment, in rounds that run side by side: one fold of one repeat each."""
 
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, zip_longest
 
 from soilspec_cli.common.errors import blaming
 from soilspec_cli.common.notes import collecting
+from soilspec_cli.common.processes import process_map
 from soilspec_cli.common.progress import Progress
 from soilspec_cli.common.threads import thread_map
 from soilspec_cli.config.schema import Run
@@ -77,22 +79,51 @@ def play(
 
     def outcome(this: Round) -> Outcome:
         found, own = Outcome(), shared.for_one_fold() if len(rounds) > 1 else shared
-        for run, fold, data in this.folds:
-            progress(run.name, next(done), total)
-            started = time.perf_counter()
+        trials = []
+        for run, fold, data in this.folds:  # so that a mistake in any run shows before any fit
             with collecting() as notes:
                 with blaming(run.name):
                     soils = fold()
-                trials = trials_of(run, soils, this.repeat, own, data)
+                trials += trials_of(run, soils, this.repeat, own, data)
             found.notes += [("", note) for note in notes]
-            for trial in trials:
-                with collecting() as notes, blaming(trial.label):
-                    trained = train(trial.problem, [run.kind_tested] * this.scored, trial.fold)
-                    found.answers += trial.answered(trained) if this.scored else []
-                found.notes += [(trial.label, note) for note in notes]
-                found.fits += [(trial, trained)] * (this in recorded)
-            found.seconds[run.name] = time.perf_counter() - started
+        for trial, played in zip(trials, _by_target(trials, this.scored, tick), strict=True):
+            found.answers += played.answers
+            found.notes += [(trial.label, note) for note in played.notes]
+            found.fits += [(trial, played.trained)] * (this in recorded)
+            found.seconds[trial.run.name] = found.seconds.get(trial.run.name, 0) + played.seconds
         own.fits.clear()
         return found
 
+    def tick(trial: Trial) -> None:
+        if trial.run.targets[0] in trial.problem.targets:
+            progress(trial.run.name, next(done), total)
+
     return thread_map(outcome, rounds)
+
+
+@dataclass(frozen=True)
+class Played:
+    trained: Trained
+    answers: list[Answered]
+    notes: list[str]
+    seconds: float
+
+
+def _by_target(trials: list[Trial], scored: bool, tick: Callable[[Trial], None]) -> list[Played]:
+    """Runs share their work on a target, so each target's trials go to one process."""
+    places: dict[str, list[int]] = {}
+    for place, trial in enumerate(trials):
+        places.setdefault(trial.problem.targets[0], []).append(place)
+    command = os.getpid()
+
+    def played(trial: Trial) -> Played:
+        if os.getpid() == command:  # only that one may draw on the terminal
+            tick(trial)
+        started = time.perf_counter()
+        with collecting() as notes, blaming(trial.label):
+            trained = train(trial.problem, [trial.run.kind_tested] * scored, trial.fold)
+            answers = list(trial.answered(trained)) if scored else []
+        return Played(trained, answers, notes, time.perf_counter() - started)
+
+    found = process_map(lambda own: {at: played(trials[at]) for at in own}, list(places.values()))
+    return [one for _, one in sorted(pair for part in found for pair in part.items())]

@@ -12,9 +12,8 @@ from soilspec_cli.evaluation.baselines import baselines
 from soilspec_cli.evaluation.exhibits import exhibits, fit_records
 from soilspec_cli.evaluation.inputs import Inputs, read_inputs
 from soilspec_cli.evaluation.metrics import scored
-from soilspec_cli.evaluation.rounds import Round, play, rounds_of, whole_round
+from soilspec_cli.evaluation.rounds import play, rounds_of, whole_round
 from soilspec_cli.evaluation.site_answers import site_answers
-from soilspec_cli.evaluation.trial import trials_of
 from soilspec_cli.io.staging import check_writable
 from soilspec_cli.report.folder import check_replaceable, write_folder
 from soilspec_cli.report.records import Result
@@ -53,9 +52,7 @@ def execute(
     experiment = inputs.experiment
     with collecting() as general, blaming(str(experiment.path)):
         rounds = rounds_of(inputs)
-        if len(rounds) > 1 or len(experiment.runs) > 1:
-            _check_first(rounds[0], shared)
-        wanted = [each for each in rounds[:1] if record_fits]
+        wanted = rounds[:1] if record_fits else []
         if wanted and any(run.folds for run in experiment.runs):
             # Figures and coefficients are those of the model that `fit` would save.
             rounds, wanted = [whole := whole_round(inputs), *rounds], [whole]
@@ -78,13 +75,6 @@ def execute(
     if inputs.mean_spectra is None:
         return result
     return replace(result, exhibits=exhibits(result, fits, inputs.mean_spectra))
-
-
-def _check_first(first: Round, shared: Shared) -> None:
-    """So that a mistake in the last run shows before the first is fitted."""
-    with collecting():
-        for run, fold, data in first.folds[1:]:
-            trials_of(run, fold(), 0, shared, data)
 
 
 def _labelled(by_round: list[list[tuple[str, str]]]) -> list[str]:

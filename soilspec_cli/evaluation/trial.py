@@ -37,7 +37,9 @@ class Trial:
         run, scans, predictor = self.run, self.tested, trained.predictor
         unfit, flagged = domains_for(self.problem, [run.kind_tested]).judge(scans)
         answer = predictor.answer(scans, unfit)
-        honest = trained.honest.predict(scans) if trained.honest else answer.predicted
+        honest = answer.predicted.copy()
+        if trained.honest is not None:
+            honest[~np.isnan(scans.lab[predictor.targets[0]]), 0] = trained.honest
         for index, target in enumerate(predictor.targets):
             key = {"run": run.name, "target": target, "repeat": self.repeat}
             site = self.problem.site

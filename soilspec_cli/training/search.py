@@ -26,10 +26,11 @@ WEIGHTS, COPIES = (1, 10, 100, 1_000, np.inf), (1, 3, 10, np.inf)
 
 @dataclass(frozen=True)
 class Found:
-    """`honest` saw no validation lab values; it is `chosen` unless the recipe tunes on them."""
+    """Where the recipe tunes on validation scans, `honest` holds their predictions by the settings
+    that would have been chosen without them."""
 
     chosen: Predictor
-    honest: Predictor
+    honest: Array | None = None
     curves: list[Curve] = field(default_factory=list)
 
 
@@ -47,7 +48,7 @@ def search(problem: Problem, validation: SoilScans | None) -> Found:
         key = problem.key("" if problem.takes.pairs or problem.site else "test_on")
         only = problem.shared.fits.get(key) or problem.fit(None, problem.model())
         problem.shared.fits[key] = only
-    return Found(only, only)
+    return Found(only)
 
 
 def _by_fitting_each(
@@ -56,10 +57,11 @@ def _by_fitting_each(
     """As in the Veris paper, the model tunes itself on the library under each correction."""
     fits = [problem.fit(correction, problem.model()) for correction in corrections]
     errors = np.concatenate([_expected_rmse(problem, fitted) for fitted in fits])
-    honest = fits[errors.argmin()]
+    honest = None
     if validation is not None:
-        observed = validation.lab[problem.targets[0]]
-        errors = np.concatenate([rmse(observed, fitted.predict(validation).T) for fitted in fits])
+        predicted = np.hstack([fitted.predict(validation) for fitted in fits]).T
+        honest = predicted[errors.argmin()]
+        errors = rmse(validation.lab[problem.targets[0]], predicted)
     return Found(fits[errors.argmin()], honest, _correction_curve(corrections, errors))
 
 
@@ -71,21 +73,17 @@ def _through_stand_in(
         problem.shared.fits[key] = _judge_stand_ins(problem, corrections, stand_in)
     counts, errors = problem.shared.fits[key]
 
-    def best(errors: Array) -> Predictor:
-        row, column = np.unravel_index(errors.argmin(), errors.shape)
-        model = problem.model().set_params(**{stand_in.setting: counts[column]})
-        return problem.fit(corrections[row], model)
-
-    if validation is None:
-        chosen = honest = best(errors)
-    else:
-        with collecting():
-            honest = best(errors)
+    honest, without_validation = None, errors.argmin()
+    if validation is not None:
         spectra = [(corrected(c, problem.scans), corrected(c, validation)) for c in corrections]
         tables = problem.covariate_table, covariate_table(validation, problem.covariates)
         predicted = problem.model().search(spectra, problem.Y[:, 0], counts, tables)
         errors = rmse(validation.lab[problem.targets[0]], predicted)
-        chosen = best(errors)
+        if errors.argmin() != without_validation:
+            honest = predicted[np.unravel_index(without_validation, errors.shape)]
+    row, column = np.unravel_index(errors.argmin(), errors.shape)
+    model = problem.model().set_params(**{stand_in.setting: counts[column]})
+    chosen = problem.fit(corrections[row], model)
     curves = _correction_curve(corrections, errors.min(axis=1))
     if len(counts) > 1:
         lowest = errors.min(axis=0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.curves import Curve
 from soilspec_cli.common.threads import sized_for
 from soilspec_cli.data.datasets import Datasets
@@ -17,11 +18,11 @@ from soilspec_cli.training.search import Found, search, with_best_site_weight
 
 @dataclass(frozen=True)
 class Trained:
-    """`honest` is the fit that validation lab values had no say in, where that is another one.
+    """`honest` predicts the validation scans that have lab values, as if those had had no say.
     `methods` holds sentences on what was done, by stage."""
 
     predictor: Predictor
-    honest: Predictor | None
+    honest: Array | None
     curves: list[Curve]
     methods: dict[str, list[str]]
     judged: dict[tuple[str, str], Judged]  # held-out training soils, by target and kind of scan
@@ -41,7 +42,7 @@ def train(problem: Problem, kinds: Collection[str], fold: Datasets) -> Trained:
     own = found.chosen.model.tuning_curve()
     return Trained(
         calibrated.predictor,
-        None if found.honest is found.chosen else found.honest,
+        found.honest,
         [own, *found.curves] if own else found.curves,
         _methods(problem, found) | {"intervals": calibrated.sentences},
         calibrated.judged,

@@ -1,3 +1,4 @@
+import itertools
 import re
 from html.parser import HTMLParser
 from itertools import combinations
@@ -118,7 +119,7 @@ def labels_of(figure):
 def assert_legible(result):
     names = set()
     with matplotlib.rc_context(STYLE):
-        for drawn in drawings(result, result.exhibits):
+        for drawn in itertools.chain(*drawings(result, result.exhibits)):
             FigureCanvasAgg(drawn.figure).draw()
             labels, page = labels_of(drawn.figure), drawn.figure.bbox
             clipped = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
 from itertools import islice
 from typing import Annotated, Any, ClassVar, Self
 
@@ -27,7 +26,7 @@ from soilspec_cli.models.transforms import Transform, TransformName
 
 DEFAULT_COMPONENTS = tuple(range(2, 51))  # the Veris paper's
 LEAST_KEPT = 20
-QUICK_DRAWS = 300
+QUICK_DRAWS, CURVE_DRAWS = 300, 150
 BLOCK_VALUES = 200_000
 
 
@@ -189,19 +188,24 @@ class BayesianLasso(Model):
         design = (np.stack(designs) * z.std(ddof=1)).astype(step.dtype)
         chains = sample(step, np.array(counts) + extra.shape[1], self.draws, self.seed)
         kept = (draw.beta for draw in islice(chains, self.burn_in, None))
+        sums, curved, few = np.zeros(1), np.zeros(1), np.zeros(1)
+
+        def at(beta: Array) -> Array:
+            return transform.inverse(beta.transpose(1, 2, 0) @ design.mT + float(z.mean()))
+
+        # The mean over draws is the prediction at the mean draw, plus what the transform's curve
+        # adds. That part is small, and a tenth of the draws give it.
+        every = max(1, (self.draws - self.burn_in) // CURVE_DRAWS)
+        for index, beta in enumerate(kept):
+            sums = sums + beta
+            if transform.name != "none" and not index % every:
+                curved, few = curved + at(beta), few + beta
+        predicted = at(sums / (index + 1))
         if transform.name == "none":
-            mean = sum(kept, np.zeros(1)) / (self.draws - self.burn_in)
-            return np.asarray((design @ mean.swapaxes(0, 1) + z.mean()).mT)
-        total = np.zeros((len(problems), len(counts), design.shape[1]))
-
-        def add(betas: Array, problem: int) -> None:
-            linear = betas[:, :, problem].mT @ design[problem].T
-            linear += float(z.mean())
-            total[problem] += transform.inverse(linear).sum(axis=0)
-
-        while batch := list(islice(kept, max(1, 2 * BLOCK_VALUES // total[0].size))):
-            thread_map(partial(add, np.stack(batch)), range(len(problems)))
-        return total / (self.draws - self.burn_in)
+            return predicted
+        return np.asarray(
+            predicted + curved / (index // every + 1) - at(few / (index // every + 1))
+        )
 
     def chosen(self) -> dict[str, Any]:
         return {} if self.components_ == "bands" else {"components": self.components_}

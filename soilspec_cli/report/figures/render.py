@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
+import matplotlib.backends.backend_agg
+import matplotlib.backends.backend_pdf  # here, so that each worker need not
 from matplotlib.figure import Figure
 
+from soilspec_cli.common.processes import process_map
 from soilspec_cli.report.figures import corrections, models, predictions, site, soils
 from soilspec_cli.report.figures.canvas import STYLE, Drawings
 from soilspec_cli.report.records import Exhibits, Result
@@ -25,25 +28,25 @@ class Picture:
     inches: float
 
 
-def drawings(result: Result, exhibits: Exhibits) -> Drawings:
+def drawings(result: Result, exhibits: Exhibits) -> list[Drawings]:
+    """None is drawn until it is asked for."""
     targets = list(result.metrics["target"].unique()[:MOST_TARGETS])
-    for target in targets:
-        yield from predictions.observed_predicted(result, target)
-    yield from site.answers(result, targets)
-    for column in result.experiment.output.errors_by:
-        yield from predictions.errors_by(result, targets, column)
-    yield from predictions.profiles(result, targets[0])
-    yield from soils.moisture(exhibits.soils)
-    yield from soils.mean_spectra(exhibits.mean_spectra)
-    for draw in (
+    of_corrections = (
         corrections.scores,
         corrections.wilks,
         corrections.matrices,
         corrections.projections,
-    ):
-        yield from draw(exhibits.corrections)
-    for draw_targets in (models.vip, models.tuning, models.posteriors):
-        yield from draw_targets(result, targets)
+    )
+    return [
+        *(predictions.observed_predicted(result, target) for target in targets),
+        site.answers(result, targets),
+        *(predictions.errors_by(result, targets, by) for by in result.experiment.output.errors_by),
+        predictions.profiles(result, targets[0]),
+        soils.moisture(exhibits.soils),
+        soils.mean_spectra(exhibits.mean_spectra),
+        *(draw(exhibits.corrections) for draw in of_corrections),
+        *(draw(result, targets) for draw in (models.vip, models.tuning, models.posteriors)),
+    ]
 
 
 @contextmanager
@@ -54,22 +57,32 @@ def styled() -> Iterator[None]:
         yield
 
 
-def draw_figures(figures: Drawings, folder: Path, simulated: bool) -> list[Picture]:
+def draw_figures(figures: list[Drawings], folder: Path, simulated: bool) -> list[Picture]:
+    """Each of the `figures` yields one at most."""
     folder.mkdir()
+
+    def saved(index: int) -> tuple[str, str, float] | None:
+        if (drawn := next(figures[index], None)) is None:
+            return None
+        save_png(drawn.figure, folder / f"{index}.png", simulated)
+        drawn.figure.savefig(folder / f"{index}.pdf", metadata={"CreationDate": None})
+        return drawn.name, drawn.caption, drawn.figure.get_figwidth()
+
+    with styled():  # the last are the slowest, so they start first
+        found = process_map(saved, range(len(figures))[::-1])[::-1]
     pictures: list[Picture] = []
-    with styled():
-        for drawn in figures:
-            name = re.sub(r"\W+", "_", drawn.name)[:80]
-            if (folder / f"{name}.png").exists():
-                name += f"_{len(pictures)}"
-            save_png(drawn.figure, png := folder / f"{name}.png", simulated)
-            drawn.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-            pictures.append(Picture(png, drawn.caption, drawn.figure.get_figwidth()))
+    for index, (name, caption, inches) in ((i, each) for i, each in enumerate(found) if each):
+        name = re.sub(r"\W+", "_", name)[:80]
+        if (folder / f"{name}.png").exists():
+            name += f"_{len(pictures)}"
+        for suffix in (".png", ".pdf"):
+            (folder / f"{index}{suffix}").rename(folder / f"{name}{suffix}")
+        pictures.append(Picture(folder / f"{name}.png", caption, inches))
     return pictures
 
 
 def save_png(figure: Figure, path: Path, simulated: bool) -> None:
     if simulated:
         figure.text(0.995, 0.003, "simulated data", ha="right", va="bottom", size=7, color="0.3")
-    options = {"metadata": {"Software": "soilspec"}, "pil_kwargs": {"compress_level": 3}}
+    options = {"metadata": {"Software": "soilspec"}, "pil_kwargs": {"compress_level": 2}}
     figure.savefig(path, format="png", dpi=DPI, **options)  # type: ignore[arg-type]

@@ -22,9 +22,8 @@ from soilspec_cli.report.records import Choice, Screening
 MOST_POINTS, MOST_NAMED, MOST_NUMBERED, MOST_TARGETS = 3_000, 6, 40, 9
 
 
-def drawings(found: Screening) -> Drawings:
-    for draw in (_lab_values, _oddness, _spectra):
-        yield from draw(found)
+def drawings(found: Screening) -> list[Drawings]:
+    return [draw(found) for draw in (_lab_values, _oddness, _spectra)]
 
 
 def _points(ax: Axes, x: Array, y: Array, marked: Array, names: list[str]) -> None:
