@@ -1,5 +1,6 @@
 """Print the benchmark table as Markdown."""
 
+import compileall
 import logging
 import platform
 import sys
@@ -10,6 +11,7 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_info
 
 from benchmarks import commands, growth, papers, rivals, scale
+from benchmarks.measure import ROOT
 
 SECTIONS = {
     section.__name__: section
@@ -25,6 +27,7 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):
         sys.exit(f"No section {', '.join(unknown)}. Choose from: {', '.join(SECTIONS)}.")
     logging.disable(logging.WARNING)
+    compileall.compile_dir(ROOT / "soilspec_cli", quiet=1)  # as installing does, and did for peers
     blas = next(library for library in threadpool_info() if library["user_api"] == "blas")
     print(
         f"{cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, ", end=""

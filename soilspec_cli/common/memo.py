@@ -1,6 +1,6 @@
 """Results that several threads want, each computed once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, Self, TypeVar
 
@@ -11,10 +11,10 @@ Value = TypeVar("Value")
 
 class Memo:
     def __init__(self, size: int) -> None:
-        self._entries: LRUCache[str, tuple[Lock, list[Any]]] = LRUCache(size)
+        self._entries: LRUCache[Hashable, tuple[Lock, list[Any]]] = LRUCache(size)
         self._lock = Lock()
 
-    def get(self, key: str, compute: Callable[[], Value]) -> Value:
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """A thread that asks for what another is computing waits for that."""
         with self._lock:
             computing, found = self._entries.setdefault(key, (Lock(), []))

@@ -74,7 +74,7 @@ class View:
         if self.derivative and max(bands.runs) > 2 * self.derivative:
             X = X @ _filter(tuple(bands.runs), self.smoothing, self.derivative)
         if self.unit_length:
-            X = X / np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
+            X = X / np.maximum(np.sqrt(np.vecdot(X, X)), 1e-300)[:, None]
         first, last = (round(share * X.shape[1]) for share in self.part)
         return X[:, first:last] if last > first else X
 
@@ -93,7 +93,7 @@ def _filter(runs: tuple[int, ...], smoothing: float, derivative: int) -> Array:
         block = np.eye(run)
         if smoothing:
             offsets = np.subtract.outer(np.arange(run), np.arange(run)) / (smoothing * sum(runs))
-            block = np.exp(-(np.minimum(np.abs(offsets), 12) ** 2) / 2)
+            block = np.exp(-(offsets**2) / 2) * (np.abs(offsets) < 6)
             block /= block.sum(axis=0)
         for _ in range(derivative):
             block = block[:, 2:] - block[:, :-2]

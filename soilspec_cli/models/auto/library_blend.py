@@ -7,13 +7,14 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.kernels import KERNELS
+from soilspec_cli.common.memo import Memo
 from soilspec_cli.common.threads import blocks, thread_map
 from soilspec_cli.models.auto.outputs import Outputs
 from soilspec_cli.models.auto.regions import nearest
 from soilspec_cli.preprocess.space import Space
 from soilspec_cli.preprocess.views import Bands
 
-BLOCK_SCANS = 1_000
+BLOCK_SCANS, MOST_PLACED = 1_000, 24
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,6 @@ class Process:
     stretch: Array  # columns along which distances count for more
     weights: Array
     coefficients: list[Array]
-
-    def place(self, X: Array, bands: Bands) -> Array:
-        return stretched(self.space(X, bands), self.stretch)
 
 
 def stretched(points: Array, stretch: Array) -> Array:
@@ -64,11 +62,18 @@ class LibraryBlend:
                 rows = np.flatnonzero(region == index)
                 tasks += [(target, process, index, rows) for process in model.processes]
 
+        placed = Memo(MOST_PLACED)  # targets that the same soils have share their spaces
+
+        def place(process: Process, scans: Array, rows: Array) -> Array:
+            key = id(process.space), id(scans), rows.tobytes()
+            points = placed.get(key, lambda: process.space(scans[rows], self.bands))
+            return stretched(points, process.stretch)
+
         def work(task: tuple[int, Process, int, Array]) -> Array:
             target, process, region, rows = task
-            known = process.place(self.library[self.models[target].rows[region]], self.bands)
+            known = place(process, self.library, self.models[target].rows[region])
             values = [
-                KERNELS[process.kernel](process.place(X[rows[some]], self.bands), known)
+                KERNELS[process.kernel](place(process, X, rows[some]), known)
                 @ process.coefficients[region]
                 for some in blocks(len(rows), BLOCK_SCANS)
             ]

@@ -15,7 +15,7 @@ from soilspec_cli.common.threads import thread_map
 from soilspec_cli.models.auto import regions
 from soilspec_cli.models.auto.blend import blend_weights
 from soilspec_cli.models.auto.fitted import Fitted
-from soilspec_cli.models.auto.library_blend import LibraryBlend, Process, TargetModel
+from soilspec_cli.models.auto.library_blend import LibraryBlend, Process, TargetModel, stretched
 from soilspec_cli.models.auto.outputs import Outputs
 from soilspec_cli.models.auto.regression import NOISES, Decomposed, solved
 from soilspec_cli.preprocess import views
@@ -30,14 +30,14 @@ PLANS: list[Plan] = [
     (views.CURVATURE_SHAPE, True, "Matérn"),
     (views.CURVATURE_SHAPE, False, "Matérn"),
     (views.STANDARDISED, True, "Matérn"),
-    *((replace(views.SLOPE, part=(at, at + 0.5)), True, "Matérn") for at in (0, 0.25, 0.5)),
+    *((replace(views.SLOPE, part=(at, at + 0.5)), True, "Matérn") for at in (0, 0.5)),
     *((replace(views.CURVATURE_SHAPE, part=(at, at + 0.5)), True, "Matérn") for at in (0, 0.5)),
     (views.SPECTRUM, True, "linear"),
 ]
-MOST_TRIED_WHOLE, SAMPLE = 900, 500  # scans
+MOST_TRIED_WHOLE, SAMPLE = 900, 400  # scans
 MOST_JUDGED = 1_000
-MOST_PROCESSES = 4  # for each target of a library that is too large to try whole
-LEAST_WEIGHT = 0.02
+MOST_PROCESSES = 3  # for each target of a library that is too large to try whole
+LEAST_WEIGHT = 0.05
 STRETCHED_AXES = 24
 
 
@@ -48,6 +48,7 @@ class Tried:
     process: Process
     noise: float
     held_out: Array
+    points: Array  # the scans, in the process's space
 
 
 def fit_library(X: Array, Y: Array, groups: Array, bands: Bands, outputs: Outputs) -> Fitted:
@@ -99,7 +100,9 @@ class Library:
         if kernel != "linear":
             stretches = [_stretch(g, points) for g in matern_gradients(points, np.hstack(middles))]
         return [
-            Tried(Process(space, kernel, stretch, np.empty(0), []), NOISES[noise], predicted)
+            Tried(
+                Process(space, kernel, stretch, np.empty(0), []), NOISES[noise], predicted, points
+            )
             for stretch, noise, predicted in zip(stretches, noises, held_out, strict=True)
         ]
 
@@ -116,11 +119,15 @@ class Library:
         ]
         return weighted, np.tensordot(predicted[:, kept], weights, 2)
 
-    def _solved(self, tried: Tried, target: int, rows: Array, judged: int) -> tuple[Array, Array]:
-        points = tried.process.place(self.X[rows], self.bands)
+    def _solved(
+        self, tried: Tried, target: int, rows: Array, judged: int | None
+    ) -> tuple[Array, Array]:
+        # A fit that is not judged again is to the scans on which it was tried.
+        points = tried.points if judged is None else tried.process.space(self.X[rows], self.bands)
+        points = stretched(points, tried.process.stretch)
         Z = self.outputs.forward(self.Y[rows])[:, self.outputs.of(target)]
         covariance = KERNELS[tried.process.kernel](points, points)
-        return solved(covariance, tried.noise, Z, self.groups[rows], judged)
+        return solved(covariance, tried.noise, Z, self.groups[rows], judged or 0)
 
     def _refit_whole(
         self, target: int, tried: list[Tried], rows: Array
@@ -128,7 +135,7 @@ class Library:
         """The stretch has seen every lab value, so the first fits' errors are the ones to trust."""
         kept, held_out = self._weighted(tried, self.Y[rows, target], len(tried))
         processes = [
-            replace(each.process, coefficients=[self._solved(each, target, rows, 0)[0]])
+            replace(each.process, coefficients=[self._solved(each, target, rows, None)[0]])
             for each in kept
         ]
         return TargetModel(processes, np.empty((1, 0)), [rows]), rows, held_out
@@ -154,7 +161,9 @@ class Library:
             fits = found[index * len(centres) : (index + 1) * len(centres)]
             process = replace(each.process, coefficients=[fit[0] for fit in fits])
             held_out = np.vstack([fit[1] for fit in fits])[np.concatenate(wanted)]
-            refitted.append(Tried(process, each.noise, self.outputs.all_back(held_out, target)))
+            refitted.append(
+                replace(each, process=process, held_out=self.outputs.all_back(held_out, target))
+            )
         judged = np.concatenate([own[is_judged[own]] for own in fitted_to])[np.concatenate(wanted)]
         predicted = np.stack([each.held_out for each in refitted], axis=1)
         errors = predicted.reshape(len(judged), -1) - self.Y[judged, target, None]

@@ -58,7 +58,7 @@ def solved(
     """At one noise: the coefficients, and the held-out predictions of the last `count` rows, which
     are whole groups. `covariance` is overwritten."""
     covariance[np.diag_indices_from(covariance)] += noise
-    factor = np.linalg.cholesky(covariance)
+    factor = np.linalg.cholesky(covariance.T)  # the order in which LAPACK wants it
     half = solve_triangular(factor, Z, lower=True, check_finite=False)
     coefficients = solve_triangular(factor, half, lower=True, trans="T", check_finite=False)
     judged = np.arange(len(Z) - count, len(Z))
