@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from soilspec_cli.common.errors import suggest
-from soilspec_cli.config.schema import Run, Split
+from soilspec_cli.config.schema import Run
+from soilspec_cli.config.split import Split
 from soilspec_cli.data.conditions import DRY
 from soilspec_cli.models.registry import MODELS
 
@@ -55,8 +56,9 @@ def _of_split(run: Run, split: Split) -> Iterator[Problem]:
         yield ("split", "calibration"), "goes with split.validation. Add that, or remove this."
     if split.folds and split.validation:
         yield ("split", "folds"), "give either folds or validation."
-    if isinstance(split.folds, str) and split.repeats > 1 and not split.site:
-        yield ("split", "repeats"), f"folds: {split.folds} is the same every time. Remove repeats."
+    at_random = split.validation or isinstance(run.folds, int)
+    if split.repeats > 1 and not at_random and not (split.site and split.select == "random"):
+        yield ("split", "repeats"), "this split is the same every time. Remove repeats."
     if split.site and not files.site:
         yield ("split", "site"), "there is no datasets.site to choose from. Remove it."
     if split.select != "auto" and not split.site:

@@ -1,6 +1,5 @@
 """What a config may say."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -15,16 +14,15 @@ from pydantic import (
     model_validator,
 )
 
-from soilspec_cli.common.settings import Count, Positive, Settings, Whole, as_list
+from soilspec_cli.common.settings import Positive, Settings, Whole, as_list
 from soilspec_cli.config.choices import CorrectionChoice, ModelChoice, Names, StepChoice
+from soilspec_cli.config.split import Split
 from soilspec_cli.data import conditions
 from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.io.options import ReadOptions
-from soilspec_cli.sampling.selection import Method
 from soilspec_cli.sampling.site_draw import FewAnalysed
 from soilspec_cli.sampling.splits import AsGiven, CrossValidation, RandomDraw, Splitter
 
-MOST_REPEATS = 1_000
 DEFAULT_FOLDS = 10
 
 Condition = Annotated[
@@ -80,35 +78,6 @@ class DatasetFiles(Settings):
     def parts(self) -> list[Part]:
         datasets = [self.library, self.site, *self.calibration.values(), self.validation]
         return [part for dataset in datasets for part in dataset or []]
-
-
-def _folds(value: Any) -> int | str | None:
-    if value is None:
-        return None
-    if not isinstance(value, str | int) or not str(value).strip():
-        raise ValueError("give a number of folds, loo, or the name of a column")
-    if not re.fullmatch(r"[-+]?[0-9.]+", str(value)):
-        return str(value)
-    if not str(value).isdecimal() or int(value) < 2:
-        raise ValueError("give a whole number of folds from 2")
-    return int(value)
-
-
-def _count_or_share(value: Any) -> int | float | None:
-    if value is None:
-        return None
-    number = TypeAdapter(float).validate_python(value)
-    return number if 0 < number < 1 else int(TypeAdapter(Count).validate_python(value))
-
-
-class Split(Settings):
-    validation: Annotated[Any, PlainValidator(_count_or_share, json_schema_input_type=float)] = None
-    folds: Annotated[Any, PlainValidator(_folds, json_schema_input_type=int | str)] = None
-    calibration: Count | None = None
-    site: Count | None = None
-    select: Method = "auto"
-    by: str = "sample_id"
-    repeats: int = Field(default=1, ge=1, le=MOST_REPEATS)
 
 
 class Spiking(Settings):
@@ -175,7 +144,7 @@ class Run(Recipe):
         files, split = self.datasets, self.split
         if split and (split.folds or split.validation):
             return split.folds  # type: ignore[no-any-return]
-        by_default = split or (not files.validation and (files.site or not files.calibration))
+        by_default = not files.validation and (files.site or not files.calibration)
         return DEFAULT_FOLDS if by_default else None
 
     @property
@@ -183,7 +152,7 @@ class Run(Recipe):
         split = self.split or Split()
         if self.folds:
             whole: Splitter = CrossValidation(self.folds, self.seed, stated=bool(split.folds))
-        elif self.split:
+        elif split.validation:
             whole = RandomDraw(split.validation, split.calibration, self.seed)
         else:
             whole = AsGiven()

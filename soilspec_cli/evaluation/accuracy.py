@@ -49,7 +49,7 @@ def _cross_validated(inputs: Inputs, shared: Shared, progress: Progress) -> list
     try:
         predictions = execute(inputs, shared, False, progress).predictions
     except InputError:
-        if run.split:
+        if run.split and run.split.folds:
             raise
         return []  # too few soils to spare a fold, and none was asked for
     how = f"{predictions['fold'].nunique()} folds"

@@ -51,7 +51,7 @@ def _table(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
 def read_rows(path: Path) -> pd.DataFrame:
     """A file of metrics or predictions that we wrote, with names kept as typed."""
     names = {"run": str, "target": str, "source": str, "sample_id": str, "condition": str}
-    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values="")
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values="", low_memory=False)
     for name in ("run", "target"):
         table[name] = unquote_formulas(table[name])
     return table

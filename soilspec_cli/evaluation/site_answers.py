@@ -42,22 +42,24 @@ def site_answers(inputs: Inputs, result: Result, shared: Shared) -> SiteAnswers 
             | {name: _rmse(run, soils, shared, each) for name, each in variants.items()}
         )
         analysed = int(result.metrics.loc[result.metrics["run"] == run.name, "n_site"].max())
-        curve = {analysed: own}
-        for count in {max(analysed // 2, FEWEST_VALUES), analysed * 3 // 4, 2 * analysed} - {
-            analysed
-        }:
-            if run.split and run.split.site:  # the site has more lab values than the run was given
-                other = run.model_copy(
-                    update={"split": run.split.model_copy(update={"site": count})}
-                )
-                curve[count] = _rmse(other, soils, shared, _as_run)
-            elif count < analysed:
-                curve[count] = _rmse(run, soils, shared, _with_only(count))
+        curve = {analysed: own} | _with_other_counts(run, soils, shared, analysed)
         curves[run.name] = pd.DataFrame(curve).dropna(axis=1, how="all")
     if not sources:
         return None
     sources_table, curve_table = (pd.concat(t, names=["run", "target"]) for t in (sources, curves))
     return SiteAnswers(sources_table, curve_table.sort_index(axis=1))
+
+
+def _with_other_counts(
+    run: Run, soils: Datasets, shared: Shared, analysed: int
+) -> dict[int, pd.Series]:
+    counts = {max(analysed // 2, FEWEST_VALUES), analysed * 3 // 4, 2 * analysed} - {analysed}
+    if not (run.split and run.split.site):
+        return {n: _rmse(run, soils, shared, _with_only(n)) for n in counts if n < analysed}
+    # The site has more lab values than the run was given.
+    splits = {n: run.split.model_copy(update={"site": n}) for n in counts}
+    runs = {n: run.model_copy(update={"split": split}) for n, split in splits.items()}
+    return {n: _rmse(other, soils, shared, _as_run) for n, other in runs.items()}
 
 
 def _rmse(run: Run, soils: Datasets, shared: Shared, variant: Variant) -> pd.Series:

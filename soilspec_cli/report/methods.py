@@ -38,7 +38,7 @@ def _split(run: Run) -> str:
         return (
             f"Soils were cross-validated ({how}{whole}{times}), with all tuning inside each fold."
         )
-    if run.split is None:
+    if not (run.split and run.split.validation):
         return "The validation soils were a separate dataset."
     count = run.split.validation
     drawn = f"{count:.0%} of the" if count < 1 else f"about {count}" if whole else str(count)

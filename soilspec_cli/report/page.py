@@ -1,5 +1,6 @@
 """report.html: one page that needs nothing else."""
 
+import re
 from base64 import b64encode
 from pathlib import Path
 
@@ -22,6 +23,7 @@ FIRST = ("name", "datasets", "split", "preprocessing")
 def write_report(result: Result, exhibits: Exhibits, table: ResultsTable, folder: Path) -> None:
     described = statistics(exhibits.soils, result.metrics["target"].unique())
     write_csv([described.assign(Data=result.data)], folder / "statistics.csv")
+    paragraph = methods(result.experiment, exhibits.methods)
     files = {Path(name).name: None for name in result.inputs}
     write_page(
         "page.html",
@@ -37,8 +39,8 @@ def write_report(result: Result, exhibits: Exhibits, table: ResultsTable, folder
             lambda v: f"{v:.3g}".replace("nan", "") if isinstance(v, float) else v
         ),
         pictures=draw_figures(drawings(result, exhibits), folder / "figures", result.simulated),
-        methods=methods(result.experiment, exhibits.methods),
-        sources=SOURCES,
+        methods=paragraph,
+        sources=SOURCES if re.search(r"\[[12](, 2)?\]", paragraph) else [],
         settings=yaml.safe_dump(
             _settings(result), sort_keys=False, allow_unicode=True, default_flow_style=None
         ),

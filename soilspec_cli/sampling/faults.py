@@ -86,7 +86,7 @@ class _Judge:
         is_spike = np.max(-np.sign(jumps[at]) * around) > 0.75 * abs(jumps[at])
         if is_spike:
             at = first + min(int(around.argmax()), int(around.argmin()))
-        place = band_name(round(self.wavelengths[at + 2], 1), self.scans.axis)
+        place = band_name(self.wavelengths[at + 2], self.scans.axis)
         return f"{'spike' if is_spike else 'step'} at {place}"
 
 

@@ -15,6 +15,7 @@ from soilspec_cli.data.datasets import Datasets
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.sampling.folds import deal
 
+MOST_FOLDS = 2_000
 STREAMS = {"validation": 10, "calibration": 11, "site": 12}  # each has its own random numbers
 
 
@@ -52,6 +53,12 @@ class CrossValidation:
             raise InputError(
                 f"{pool.origin} has only one fold of soils with lab values. Add soils, or change "
                 "split.folds or split.by."
+            )
+
+        if len(names) > MOST_FOLDS:
+            raise InputError(
+                f"split.folds gives {len(names):,} folds, and the limit is {MOST_FOLDS:,}. With so "
+                "many soils, `folds: 10` tells as much."
             )
 
         def fold(name: object) -> Datasets:

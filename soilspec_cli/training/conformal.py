@@ -39,52 +39,69 @@ class Calibrated:
 
 def with_intervals(problem: Problem, predictor: Predictor, kinds: Collection[str]) -> Calibrated:
     """For these kinds of scan, dry or moist, where it can have them."""
-    library, pairs = cache(lambda: on_library(problem, predictor)), problem.pairs
-    analysed = [
-        pairs is not None and labelled_soils(pairs.moist.soil, pairs.moist.lab[t]) >= LEAST_SOILS
-        for t in problem.targets
-    ]
-    moist = cache(lambda: on_pairs(problem, predictor, dry_too=not all(analysed)))
-    site = cache(lambda: on_site(problem, predictor))
-    intervals, sentences, judged = [], [], {}
+    errors, intervals, sentences = _HeldOutErrors(problem, predictor), [], []
+    judged: dict[tuple[str, str], Judged] = {}
     for index, target in enumerate(problem.targets):
-        own = limits_of(problem, target, predictor.model.error_scale(index))
-        scans = problem.site or problem.scans
+        intervals.append(own := limits_of(problem, target, predictor.model.error_scale(index)))
         for kind in kinds:
-            if problem.site and kind != problem.recipe.kind_tested:
-                continue
-            if labelled_soils(scans.soil, scans.lab[target]) < LEAST_SOILS:
-                log.warning(TOO_FEW)
-                continue
-            if problem.site:
-                judged[target, kind] = held = site()[index]
-                own.widths[kind], source = _from_errors(own, held), "errors on held-out site soils"
-            elif kind in problem.kinds:
-                held = library()[index]
-                if len(problem.kinds) > 1:
-                    held = held.take(held.moist == (kind == MOIST))
-                if len(set(held.soils)) < LEAST_SOILS:
-                    log.warning(TOO_FEW)
-                    continue
-                judged[target, kind] = held
-                own.widths[kind], source = _from_errors(own, held), "cross-validation errors"
-            elif kind == MOIST and analysed[index]:
-                judged[target, kind] = held = _with_lab_values(moist()[index])
-                sizes = _errors(own, held.observed, held.predicted)
-                own.widths[kind] = _constant(quantile(sizes, len(set(held.soils))))
-                source = "the errors on held-out calibration soils"
-            elif kind == MOIST and pairs:
-                errors = _errors(own, library()[index].observed, library()[index].predicted)
-                own.widths[kind] = _from_shifts(own, moist()[index], errors)
-                source = "cross-validation errors and the effect of moisture on held-out soils"
-            else:
-                if kind == problem.recipe.kind_tested:
-                    log.warning(NO_WIDTH[kind])
-                continue
-            scope = f" for {kind} scans" if problem.recipe.test_on != DRY or pairs else ""
-            sentences.append(f"The 90 % intervals{scope} came from {source}.")
-        intervals.append(own)
+            if found := errors.widths(own, index, kind):
+                own.widths[kind], source, held = found
+                judged |= {(target, kind): held} if held else {}
+                scope = (
+                    f" for {kind} scans" if problem.recipe.test_on != DRY or problem.pairs else ""
+                )
+                sentences.append(f"The 90 % intervals{scope} came from {source}.")
     return Calibrated(replace(predictor, intervals=intervals), sentences, judged)
+
+
+class _HeldOutErrors:
+    """Those of the library, the pairs and the site, each made only if it is needed."""
+
+    def __init__(self, problem: Problem, predictor: Predictor) -> None:
+        self.problem, moist = problem, problem.pairs.moist if problem.pairs else None
+        self.analysed = [
+            moist is not None and labelled_soils(moist.soil, moist.lab[target]) >= LEAST_SOILS
+            for target in problem.targets
+        ]
+        self.library = cache(lambda: on_library(problem, predictor))
+        self.pairs = cache(lambda: on_pairs(problem, predictor, dry_too=not all(self.analysed)))
+        self.site = cache(lambda: on_site(problem, predictor))
+
+    def widths(
+        self, own: Intervals, index: int, kind: str
+    ) -> tuple[Array, str, Judged | None] | None:
+        """The widths, where they came from, and the scans that were judged by their lab values."""
+        problem, is_tested = self.problem, kind == self.problem.recipe.kind_tested
+        scans, mixed = problem.site or problem.scans, len(problem.kinds) > 1 and not problem.site
+        values = scans.lab[problem.targets[index]]
+        counted = scans.in_condition(kind) if mixed else slice(None)
+        if labelled_soils(scans.soil[counted], values[counted]) < LEAST_SOILS:
+            log.warning(TOO_FEW)
+        elif problem.site:
+            if is_tested:
+                held = self.site()[index]
+                return _from_errors(own, held), "errors on held-out site soils", held
+        elif kind in problem.kinds:
+            held = self.library()[index]
+            held = held.take(held.moist == (kind == MOIST)) if mixed else held
+            return _from_errors(own, held), "cross-validation errors", held
+        elif kind == MOIST and self.analysed[index]:
+            held = _with_lab_values(self.pairs()[index])
+            width = quantile(_errors(own, held.observed, held.predicted), len(set(held.soils)))
+            return _constant(width), "the errors on held-out calibration soils", held
+        elif kind == MOIST and problem.pairs:
+            held = self.library()[index]
+            widths = _from_shifts(
+                own, self.pairs()[index], _errors(own, held.observed, held.predicted)
+            )
+            return (
+                widths,
+                "cross-validation errors and the effect of moisture on held-out soils",
+                None,
+            )
+        elif is_tested:
+            log.warning(NO_WIDTH[kind])
+        return None
 
 
 def quantile(values: Array, soils: int, level: float = LEVEL) -> float:

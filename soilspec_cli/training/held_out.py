@@ -6,11 +6,12 @@ import numpy as np
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.notes import collecting
+from soilspec_cli.common.scores import rmse
 from soilspec_cli.common.threads import thread_map
-from soilspec_cli.data.conditions import MOIST
+from soilspec_cli.data.conditions import DRY, MOIST
 from soilspec_cli.data.pairs import Pairs
 from soilspec_cli.data.soils import SoilScans
-from soilspec_cli.models.moist_error import HeldOut
+from soilspec_cli.models.moist_error import HeldOut, moist_errors
 from soilspec_cli.predictor.predictor import Predictor
 from soilspec_cli.sampling.folds import deal
 from soilspec_cli.sampling.holdout import FOLDS, Kept, hold_out
@@ -104,3 +105,15 @@ def _by_refitting(
         dry.append(predictor.predict(unseen.dry_scans()) if dry_too else np.nan * moist[-1])
     order = np.argsort(np.concatenate(places))
     return np.concatenate(moist)[order], np.concatenate(dry)[order]
+
+
+def expected_rmse(problem: Problem, fitted: Predictor) -> Array:
+    """For each candidate. A site's soils decide alone; calibration soils count only where a
+    dry model is to meet moist scans."""
+    if problem.site:
+        site = on_site(problem, fitted)[0]
+        return rmse(site.observed, site.predicted.T)
+    meets_moisture = problem.kinds == {DRY} and problem.recipe.test_on != DRY
+    held = on_pairs(problem, fitted)[0] if meets_moisture and problem.pairs else None
+    own = on_library(problem, fitted)[0]
+    return np.asarray(np.linalg.norm(moist_errors(own.observed, own.predicted, held), axis=0))

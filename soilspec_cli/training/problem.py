@@ -1,7 +1,6 @@
 """What one model is to learn: its rows, lab values, weights and calibration pairs."""
 
-from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -103,20 +102,6 @@ class Problem:
         self.scans = SoilScans.concat([self.scans, analysed]) if self.scans else analysed
         self.weight = np.r_[self.weight, np.ones(len(analysed))]
         self.from_site = np.r_[self.from_site, np.ones(len(analysed), dtype=bool)]
-
-    def with_site_weight(self, weight: float) -> "Problem":
-        """For a model that takes no weights, the site's scans are repeated so many times. An
-        infinite weight leaves the library out."""
-        weighted = copy(self)
-        weighted.weight = np.where(self.from_site, weight, self.weight)
-        if np.isinf(weight) or not self.takes.weights:
-            copies = self.from_site if np.isinf(weight) else np.where(self.from_site, weight, 1)
-            rows = np.repeat(np.arange(len(self.scans)), copies.astype(int))
-            weighted.scans, weighted.Y = self.scans.take(rows), self.Y[rows]
-            weighted.from_site, weighted.weight = self.from_site[rows], np.ones(len(rows))
-            weighted.covariate_table = covariate_table(weighted.scans, self.covariates)
-        weighted.soils = replace(self.soils, key=fingerprint(self.soils.key, weight))
-        return weighted
 
     def _check_target(self, scans: SoilScans, target: str) -> None:
         known = scans.lab[target][~np.isnan(scans.lab[target])]

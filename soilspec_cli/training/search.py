@@ -8,20 +8,16 @@ from sklearn.base import clone
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.curves import Curve
-from soilspec_cli.common.notes import collecting
 from soilspec_cli.common.scores import rmse
 from soilspec_cli.correction.base import Correction
-from soilspec_cli.data.conditions import DRY
 from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import StandIn
-from soilspec_cli.models.moist_error import moist_errors
 from soilspec_cli.predictor.covariates import covariate_table
 from soilspec_cli.predictor.predictor import Predictor, corrected
-from soilspec_cli.training.held_out import on_library, on_pairs, on_site
+from soilspec_cli.training.held_out import expected_rmse
 from soilspec_cli.training.problem import Problem
 
 Corrections = list[Correction | None]
-WEIGHTS, COPIES = (1, 10, 100, 1_000, np.inf), (1, 3, 10, np.inf)
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ def _by_fitting_each(
 ) -> Found:
     """As in the Veris paper, the model tunes itself on the library under each correction."""
     fits = [problem.fit(correction, problem.model()) for correction in corrections]
-    errors = np.concatenate([_expected_rmse(problem, fitted) for fitted in fits])
+    errors = np.concatenate([expected_rmse(problem, fitted) for fitted in fits])
     honest = None
     if validation is not None:
         predicted = np.hstack([fitted.predict(validation) for fitted in fits]).T
@@ -98,18 +94,7 @@ def _judge_stand_ins(
     models: list[Any] = [clone(stand_in) for _ in corrections]
     fits = [problem.fit(*pair) for pair in zip(corrections, models, strict=True)]
     counts = min((model.candidates_ for model in models), key=max)
-    return counts, np.array([_expected_rmse(problem, fitted)[: len(counts)] for fitted in fits])
-
-
-def _expected_rmse(problem: Problem, fitted: Predictor) -> Array:
-    """Calibration soils count only where a dry model is to meet moist scans."""
-    if problem.site:
-        site = on_site(problem, fitted)[0]
-        return rmse(site.observed, site.predicted.T)
-    meets_moisture = problem.kinds == {DRY} and problem.recipe.test_on != DRY
-    held = on_pairs(problem, fitted)[0] if meets_moisture and problem.pairs else None
-    own = on_library(problem, fitted)[0]
-    return np.asarray(np.linalg.norm(moist_errors(own.observed, own.predicted, held), axis=0))
+    return counts, np.array([expected_rmse(problem, fitted)[: len(counts)] for fitted in fits])
 
 
 def _correction_curve(corrections: Corrections, errors: Array) -> list[Curve]:
@@ -119,17 +104,3 @@ def _correction_curve(corrections: Corrections, errors: Array) -> list[Curve]:
     values = [next(iter(correction.chosen().values())) for correction in tried]
     setting = f"{tried[0].label} {tried[0].searched}"
     return [Curve(setting, "RMSE", values, errors, values[errors.argmin()])]
-
-
-def with_best_site_weight(problem: Problem) -> tuple[Problem, list[Curve]]:
-    """For a model that is spiked with the site: the weight with the least error on its held-out
-    soils. The last that is tried leaves the library out."""
-    if problem.from_site.all() or not problem.from_site.any():
-        return problem, []
-    weights = WEIGHTS if problem.takes.weights else COPIES
-    tried, correction = list(map(problem.with_site_weight, weights)), problem.corrections()[0]
-    with collecting():
-        errors = np.concatenate([_expected_rmse(p, p.fit(correction, p.model())) for p in tried])
-    shares = [float(np.average(p.from_site, weights=p.weight)) for p in tried]
-    curve = Curve("Site shares of the weight", "RMSE", shares, errors, shares[errors.argmin()])
-    return tried[errors.argmin()], [curve]

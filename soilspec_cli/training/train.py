@@ -13,7 +13,8 @@ from soilspec_cli.predictor.predictor import Predictor
 from soilspec_cli.training.conformal import with_intervals
 from soilspec_cli.training.held_out import Judged
 from soilspec_cli.training.problem import Problem
-from soilspec_cli.training.search import Found, search, with_best_site_weight
+from soilspec_cli.training.search import Found, search
+from soilspec_cli.training.site_weight import with_best_site_weight
 
 
 @dataclass(frozen=True)

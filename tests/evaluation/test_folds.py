@@ -113,7 +113,7 @@ def test_a_table_targets_and_auto_are_a_whole_config(project, soils):
         assert f"{soils} library soils" in done.stdout
         assert f"RMSE {metrics['rmse']:.3g}," in done.stdout
     page = (project.out / "report.html").read_text("utf-8")
-    text = re.sub(r'src=".*?"', "", page).split('<ol class="small">')[0]
+    text = re.sub(r'src=".*?"', "", page)
     assert not re.search("moist|EPO", text + ran.output + fitted.output + described.output)
     new = load_model(project.folder / "model").predict(
         project.folder / "library.csv", unit="reflectance"

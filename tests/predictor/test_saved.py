@@ -1,5 +1,6 @@
 import json
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -89,8 +90,9 @@ def test_covariates_are_saved_and_asked_for(project):
     assert done.stderr.count("no column 'kind'") == 1
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("chain", CHAINS)
+@pytest.mark.parametrize(
+    ("chain", "version"), [*product(CHAINS, [1, 2]), ("auto_dry", 2), ("auto_site", 2)]
+)
 def test_models_of_every_format_still_open(chain, version, tmp_path):
     """These files must never be made again: they stand for the ones that users hold."""
     folder = Path(__file__).parent / f"format{version}"

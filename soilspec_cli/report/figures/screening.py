@@ -20,6 +20,7 @@ from soilspec_cli.report.figures.canvas import (
 from soilspec_cli.report.records import Choice, Screening
 
 MOST_POINTS, MOST_NAMED, MOST_NUMBERED, MOST_TARGETS = 3_000, 6, 40, 9
+LETTER_INCHES, LINE_INCHES = 0.065, 0.11
 
 
 def drawings(found: Screening) -> list[Drawings]:
@@ -32,11 +33,19 @@ def _points(ax: Axes, x: Array, y: Array, marked: Array, names: list[str]) -> No
     ax.plot(x[::step], y[::step], "o", ms=2.5, mew=0, alpha=0.5, color=COLOURS[0])
     ax.plot(x[marked[:MOST_POINTS]], y[marked[:MOST_POINTS]], "o", ms=4.5, mew=0, color=COLOURS[1])
     ax.margins(0.08)
-    middle = np.mean([np.nanmin(x), np.nanmax(x)])
-    for row, name in zip(marked, names, strict=False):
-        offset, side = ((-4, 2), "right") if x[row] > middle else ((4, 2), "left")
+    ax.autoscale_view()
+    inches = ax.get_position().size * ax.figure.get_size_inches()  # type: ignore[union-attr]
+    taken: list[tuple[float, float, float]] = []
+    for row, name in zip(marked, (shorten(name, 14) for name in names), strict=False):
         at = x[row], y[row]
-        ax.annotate(shorten(name, 14), at, offset, textcoords="offset points", size=6.5, ha=side)
+        across, up = ax.transLimits.transform(at) * inches
+        width, on_left = LETTER_INCHES * len(name), across > inches[0] / 2
+        left = across - width * on_left
+        if any(abs(up - y) < LINE_INCHES and left < b and a < left + width for a, b, y in taken):
+            continue  # it would cover another name
+        taken.append((left, left + width, up))
+        offset, side = ((-4, 2), "right") if on_left else ((4, 2), "left")
+        ax.annotate(name, at, offset, textcoords="offset points", size=6.5, ha=side)
 
 
 def _lab_values(found: Screening) -> Drawings:
