@@ -34,9 +34,10 @@ PLANS: list[Plan] = [
     *((replace(views.CURVATURE_SHAPE, part=(at, at + 0.5)), True, "Matérn") for at in (0, 0.5)),
     (views.SPECTRUM, True, "linear"),
 ]
-MOST_TRIED_WHOLE, SAMPLE = 900, 400  # scans
+MOST_TRIED_WHOLE, SAMPLE = 900, 500  # scans
 MOST_JUDGED = 1_000
-MOST_PROCESSES = 3  # for each target of a library that is too large to try whole
+MOST_PROCESSES = 4  # for each target of a library that is too large to try whole
+NOISE_LEFT = 0.5  # some of what passes for noise in a sample, the whole library resolves
 LEAST_WEIGHT = 0.05
 STRETCHED_AXES = 24
 
@@ -127,7 +128,8 @@ class Library:
         points = stretched(points, tried.process.stretch)
         Z = self.outputs.forward(self.Y[rows])[:, self.outputs.of(target)]
         covariance = KERNELS[tried.process.kernel](points, points)
-        return solved(covariance, tried.noise, Z, self.groups[rows], judged or 0)
+        noise = tried.noise if judged is None else tried.noise * NOISE_LEFT
+        return solved(covariance, noise, Z, self.groups[rows], judged or 0)
 
     def _refit_whole(
         self, target: int, tried: list[Tried], rows: Array
