@@ -17,7 +17,7 @@ demo: $(VENV)/installed ## Install, then run EPO + MBL on simulated soils
 	$(SOILSPEC) run configs/honghu_p1_mbl.yaml
 
 test: lint ## Install, then run ruff, mypy, the import rules and pytest
-	$(BIN)/pytest --numprocesses auto
+	OPENBLAS_THREAD_TIMEOUT=16 $(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

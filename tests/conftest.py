@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,8 @@ import pandas as pd
 import pytest
 
 from tests.project import Project
+
+gc.set_threshold(100_000)  # with every test module loaded, frequent collections are slow
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ process, so only the command does it, and the package never does."""
 import atexit
 import gc
 import importlib
+import os
 import sys
 from types import ModuleType
 from typing import Any
@@ -27,5 +28,7 @@ def hurry() -> None:
     HOSTING.is_command = True
     # scikit-learn imports this, which takes a third of a second, for estimators that we never use.
     sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
+    # OpenBLAS's idle threads spin for 2 to this power cycles, on the cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # the system takes the memory back quicker

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.curves import Curve
+from soilspec_cli.common.notes import collecting
 from soilspec_cli.common.scores import rmse
 from soilspec_cli.correction.base import Correction
 from soilspec_cli.data.soils import SoilScans
@@ -69,17 +70,21 @@ def _through_stand_in(
         problem.shared.fits[key] = _judge_stand_ins(problem, corrections, stand_in)
     counts, errors = problem.shared.fits[key]
 
-    honest, without_validation = None, errors.argmin()
+    def best(errors: Array) -> Predictor:
+        row, column = np.unravel_index(errors.argmin(), errors.shape)
+        model = problem.model().set_params(**{stand_in.setting: counts[column]})
+        return problem.fit(corrections[row], model)
+
+    honest, expected = None, errors
     if validation is not None:
         spectra = [(corrected(c, problem.scans), corrected(c, validation)) for c in corrections]
         tables = problem.covariate_table, covariate_table(validation, problem.covariates)
         predicted = problem.model().search(spectra, problem.Y[:, 0], counts, tables)
         errors = rmse(validation.lab[problem.targets[0]], predicted)
-        if errors.argmin() != without_validation:
-            honest = predicted[np.unravel_index(without_validation, errors.shape)]
-    row, column = np.unravel_index(errors.argmin(), errors.shape)
-    model = problem.model().set_params(**{stand_in.setting: counts[column]})
-    chosen = problem.fit(corrections[row], model)
+        if errors.argmin() != expected.argmin():
+            with collecting():
+                honest = best(expected).predict(validation)[:, 0]
+    chosen = best(errors)
     curves = _correction_curve(corrections, errors.min(axis=1))
     if len(counts) > 1:
         lowest = errors.min(axis=0)
