@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
 from cachetools import LRUCache, cachedmethod
 
 from soilspec_cli.common.errors import InputError, blaming
@@ -126,10 +127,20 @@ class Store:
         calibration = {name: s for name, s in zip(files.calibration, sets, strict=True) if s}
         if not run.calibration_lab_values:  # nor those that other files hold for these soils
             calibration = {name: scans.without_lab_values() for name, scans in calibration.items()}
-        if site:  # a soil that is in both counts as the site's
-            library = library.without(site) if library else site.take(slice(0))
+        if site:  # an analysed soil that is in both counts as the site's
+            site = _with_own_lab_values(site)
+            library = library.without(site.take(site.analysed)) if library else site.take(slice(0))
         assert library is not None
         return Datasets(key, library, calibration, validation, site)
+
+
+def _with_own_lab_values(site: SoilScans) -> SoilScans:
+    """Most of a site has none, and must not get a library's because both are numbered from 1."""
+    lab = {}
+    for target, values in site.lab.items():
+        stated = site.soil[~np.isnan(site.numbers(target))] if site.column(target) else []
+        lab[target] = np.where(np.isin(site.soil, stated), values, np.nan)
+    return replace(site, lab=lab)
 
 
 def _paired_up(deliveries: list[Delivery]) -> list[Delivery]:

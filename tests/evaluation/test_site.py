@@ -139,3 +139,10 @@ def test_a_site_that_cannot_serve_is_refused(project):
     far = site.rename(columns={f"{nm:.0f}": f"{nm / 10 + 2500:.0f}" for nm in GRID})
     with pytest.raises(InputError, match="share too few bands"):
         fit_model(with_site(project, far, split=None))
+
+
+def test_a_site_takes_no_lab_value_from_a_library_with_the_same_numbering(project):
+    site = scan_table("L", 100, 5, ["dry"])  # the library has L000 to L079
+    site = site.assign(soc=site["soc"].where(site.index >= 80))
+    used = fit_model(with_site(project, site, split={"folds": 2})).provenance["soils"]
+    assert used == {"soc": {"library": 80, "site": 20}}
