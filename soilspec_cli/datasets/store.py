@@ -138,8 +138,8 @@ def _with_own_lab_values(site: SoilScans) -> SoilScans:
     """Most of a site has none, and must not get a library's because both are numbered from 1."""
     lab = {}
     for target, values in site.lab.items():
-        stated = site.soil[~np.isnan(site.numbers(target))] if site.column(target) else []
-        lab[target] = np.where(np.isin(site.soil, stated), values, np.nan)
+        typed = site.numbers(target) if site.column(target) else np.full(len(site), np.nan)
+        lab[target] = np.where(np.isin(site.soil, site.soil[~np.isnan(typed)]), values, np.nan)
     return replace(site, lab=lab)
 
 

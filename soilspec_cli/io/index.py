@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from soilspec_cli.common.arrays import Array
 from soilspec_cli.common.errors import InputError, some
 from soilspec_cli.common.notes import log
 from soilspec_cli.data import cells
@@ -40,10 +41,12 @@ def join_index(scans: Scans, index: Scans) -> Scans:
         log.warning(f"{index.origin} lists scans that were not found: {some(absent)}.")
     scans, stated = scans.take(rows >= 0), index.take(rows[rows >= 0]).meta
     own = [name for name in scans.meta if not cells.find_header(name, stated.columns)]
-    return replace(scans, meta=stated.join(scans.meta[own]))
+    return replace(
+        scans, meta=stated.join(scans.meta[own]), origin=f"{scans.origin} with {index.origin}"
+    )
 
 
-def _rows(scans: list[str], listed: list[str], place: str) -> np.ndarray:
+def _rows(scans: list[str], listed: list[str], place: str) -> Array:
     """Each scan's row, or -1: the one that shares the most of its path, counted from the end."""
     by_name: dict[str, list[tuple[int, Parts]]] = defaultdict(list)
     for row, parts in enumerate(map(_parts, listed)):
