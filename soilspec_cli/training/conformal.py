@@ -65,7 +65,7 @@ class _HeldOutErrors:
         ]
         self.library = cache(lambda: on_library(problem, predictor))
         self.pairs = cache(lambda: on_pairs(problem, predictor, dry_too=not all(self.analysed)))
-        self.site = cache(lambda: on_site(problem, predictor))
+        self.site = cache(lambda: on_site(problem, predictor, tuned_again=True))
 
     def widths(
         self, own: Intervals, index: int, kind: str

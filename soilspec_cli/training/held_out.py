@@ -48,8 +48,9 @@ def on_library(problem: Problem, predictor: Predictor) -> list[Judged]:
     return _by_target(problem, problem.scans, rows, predicted)
 
 
-def on_site(problem: Problem, predictor: Predictor) -> list[Judged]:
-    """A spiked model is fitted again without each fold of the site's analysed soils."""
+def on_site(problem: Problem, predictor: Predictor, tuned_again: bool = False) -> list[Judged]:
+    """A spiked model is fitted again without each fold of the site's analysed soils. So few soils
+    flatter the settings that they chose, so for intervals it is also `tuned_again`."""
     assert problem.site is not None
     if predictor.model.takes.site:
         rows = np.arange(len(problem.site))
@@ -61,10 +62,9 @@ def on_site(problem: Problem, predictor: Predictor) -> list[Judged]:
     def predicted(index: int) -> Array:
         unseen = site.take(fold == index)
         kept = Kept(~np.isin(problem.scans.soil, unseen.soil), every_pair)
+        model = problem.model() if tuned_again else predictor.model.settled()
         with collecting():
-            return problem.fit(predictor.correction, predictor.model.settled(), kept).predict(
-                unseen
-            )
+            return problem.fit(predictor.correction, model, kept).predict(unseen)
 
     found = thread_map(predicted, np.unique(fold).tolist())
     return _by_target(problem, site, np.argsort(fold, kind="stable"), np.vstack(found))
