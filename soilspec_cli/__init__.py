@@ -1,4 +1,4 @@
-"""Predict properties of moist soil from a library of dry spectra."""
+"""Predict soil properties from spectra, in the lab and in the field."""
 
 import lazy_loader
 

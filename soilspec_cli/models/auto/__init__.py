@@ -1,1 +1,1 @@
-"""`model: auto`: a blend of models that are built to ignore moisture."""
+"""`model: auto`: blends of Gaussian processes, for a library, for moist scans and for a site."""
