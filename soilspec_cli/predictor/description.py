@@ -26,8 +26,9 @@ def by_target(model: FittedModel) -> list[tuple[str, str]]:
     """Each target's soils, chosen settings and held-out accuracy."""
     known, lines = model.provenance, []
     for predictor in model.predictors:
-        chosen = [f"{name} {value}" for name, value in predictor.chosen().items()]
         for target in predictor.targets:
+            # A saved model holds only what predicting needs, so it cannot be asked.
+            chosen = [f"{name} {n}" for name, n in known.get("chosen", {}).get(target, {}).items()]
             used = known.get("soils", {}).get(target, {})
             soils = [f"{count:,} {role} soils" for role, count in used.items()]
             lines.append((target, ", ".join([*soils, *chosen]) or "fitted"))

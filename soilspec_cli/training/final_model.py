@@ -51,6 +51,7 @@ def final_model(
         },
         "inputs": [[Path(file).name, sha] for file, sha in hashes.items()],
         "soils": _soils_used(problems),
+        "chosen": {target: each.chosen() for each in predictors for target in each.targets},
         "versions": versions(),
     }
     settled = Preprocessing(

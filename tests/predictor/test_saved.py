@@ -192,3 +192,16 @@ def test_a_model_of_real_soils_flags_a_white_panel_but_not_wet_soils(project, sh
     wet = found[found["sample_id"].isin(held_out) & (found["condition"] == "wet")]
     assert len(wet) == 50
     assert wet["outside_library"].mean() < 0.15
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("chain", CHAINS)
+def test_every_saved_model_can_be_inspected(chain, version):
+    done = cli("inspect", Path(__file__).parent / f"format{version}/{chain}.model")
+    assert (done.exit_code, done.stdout.split()[:2]) == (0, ["Targets", "soc"])
+
+
+def test_inspect_shows_what_fit_showed(project):
+    fitted = cli("fit", project.config(**CHAINS["lasso"]), "--out", project.folder / "model")
+    assert "components" in fitted.stdout
+    assert cli("inspect", project.folder / "model").stdout.endswith(fitted.stdout)
