@@ -53,7 +53,7 @@ def _squared_errors(run: Run, fold: Datasets) -> list[pd.DataFrame]:
     for problem in pose(run, uncorrected, Shared()):
         predictor = train(problem, [], fold).predictor
         for name, scans in tested.items():
-            predicted = predictor.answer(scans, np.zeros(len(scans), dtype=bool)).predicted
+            predicted = predictor.possible_values(scans)
             squares = pd.DataFrame(
                 (predicted - scans.lab_values(problem.targets)) ** 2, columns=problem.targets
             )

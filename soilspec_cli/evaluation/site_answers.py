@@ -79,12 +79,17 @@ def _rmse(run: Run, soils: Datasets, shared: Shared, variant: Variant) -> pd.Ser
     return pd.Series(errors, index=run.targets)
 
 
+def _fitted(run: Run, fold: Datasets, shared: Shared) -> list[Predictor]:
+    return [train(problem, [], fold).predictor for problem in pose(run, fold, shared)]
+
+
+def _predicted(predictors: list[Predictor], run: Run, fold: Datasets) -> Array:
+    scans = fold.tested(run.test_on, [])
+    return np.hstack([predictor.possible_values(scans) for predictor in predictors])
+
+
 def _as_run(run: Run, fold: Datasets, shared: Shared) -> Array:
-    scans, columns = fold.tested(run.test_on, []), []
-    for problem in pose(run, fold, shared):
-        predictor = train(problem, [], fold).predictor
-        columns.append(predictor.answer(scans, np.zeros(len(scans), dtype=bool)).predicted)
-    return np.hstack(columns)
+    return _predicted(_fitted(run, fold, shared), run, fold)
 
 
 def _site_alone(run: Run, fold: Datasets, shared: Shared) -> Array:
@@ -95,16 +100,9 @@ def _site_alone(run: Run, fold: Datasets, shared: Shared) -> Array:
 def _library_alone(run: Run, fold: Datasets, shared: Shared) -> Array:
     """A fold takes only site soils away, so one fit serves them all."""
     alone = replace(fold, key=f"{fold.key} library", site=None)
-
-    def fit() -> list[Predictor]:
-        return [train(problem, [], alone).predictor for problem in pose(run, alone, shared)]
-
     learnt_from = [s.values.sum() for s in (fold.library, *fold.calibration.values())]
-    scans = fold.tested(run.test_on, [])
-    predictors = shared.libraries.get(fingerprint("alone", run, learnt_from), fit)
-    return np.hstack(
-        [p.answer(scans, np.zeros(len(scans), dtype=bool)).predicted for p in predictors]
-    )
+    key = fingerprint("alone", run, learnt_from)
+    return _predicted(shared.libraries.get(key, lambda: _fitted(run, alone, shared)), run, fold)
 
 
 def _site_mean(run: Run, fold: Datasets, shared: Shared) -> Array:

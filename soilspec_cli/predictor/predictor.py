@@ -82,6 +82,10 @@ class Predictor:
             )
         return Answer(*map(np.column_stack, zip(*columns, strict=True)))
 
+    def possible_values(self, scans: Scans) -> Array:
+        """Those of `answer`, for when no interval or flag is wanted."""
+        return self.answer(scans, np.zeros(len(scans), dtype=bool)).predicted
+
     def _told(self, scans: Scans) -> dict[str, Any]:
         """What the model is given besides the spectra."""
         told = self.model.told(scans.in_condition(MOIST))

@@ -14,7 +14,7 @@ from soilspec_cli.data.soils import SoilScans
 from soilspec_cli.models.base import Posterior
 
 NO_CORRECTION, DRY_SCANS = "No correction", "On dry scans"  # the baselines
-SOURCES = BOTH, SITE_ALONE, LIBRARY_ALONE, SITE_MEAN = (
+BOTH, SITE_ALONE, LIBRARY_ALONE, SITE_MEAN = (
     "Library and site",
     "Site alone",
     "Library alone",
@@ -105,7 +105,7 @@ class Exhibits:
 
 @dataclass(frozen=True)
 class SiteAnswers:
-    """RMSEs, with a row for each run and target. `sources` has a column for each of `SOURCES` that
+    """RMSEs, with a row for each run and target. `sources` has a column for each source that
     applies, and `curve` one for each number of lab values that was tried."""
 
     sources: pd.DataFrame

@@ -42,13 +42,13 @@ def _farthest_pair(points: Array, radii: Array) -> list[int]:
     return list(dict.fromkeys(sorted(order[pair].tolist(), reverse=True)))
 
 
-def k_means(points: Array, count: int, taken: Array, seed: int = 0) -> list[int]:
+def k_means(points: Array, count: int, taken: Array) -> list[int]:
     """The point nearest each cluster's centre (Næs 1987, Journal of Chemometrics 1, 121-134),
     largest cluster first. Each taken point stands for one cluster more."""
     from sklearn.cluster import KMeans  # slow to import, and seldom needed
 
     starts = 10 if len(points) <= MOST_COMPARED else 1
-    fit = KMeans(count + len(taken), n_init=starts, random_state=seed).fit(points)
+    fit = KMeans(count + len(taken), n_init=starts, random_state=0).fit(points)
     centres = fit.cluster_centers_
     stood_for = scipy.optimize.linear_sum_assignment(squared_distances(points[taken], centres))[1]
     chosen: list[int] = []

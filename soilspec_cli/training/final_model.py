@@ -64,8 +64,8 @@ def _soils_used(problems: list[Problem]) -> dict[str, dict[str, int]]:
     """For each target, how many soils of each role it learnt from."""
     used = {}
     for problem in problems:
+        roles = {"library": problem.scans.take(~problem.from_site), "site": problem.site}
         for target in problem.targets:
-            roles = {"library": problem.scans.take(~problem.from_site), "site": problem.site}
             counts = {role: labelled_soils(s.soil, s.lab[target]) for role, s in roles.items() if s}
             if problem.pairs:
                 counts["calibration"] = problem.pairs.moist.soil_count

@@ -59,13 +59,13 @@ def observed_predicted(result: Result, target: str) -> Drawings:
 
 def errors_by(result: Result, targets: list[str], column: str) -> Drawings:
     """The last run's."""
+    classes = classes_of(result.predictions, column)
     figure, axes = panels(len(targets), 1 if len(targets) == 1 else 2, 2.4)
     for ax, target in zip(axes, targets, strict=True):
         rows = result.predictions[result.predictions["target"] == target].dropna(subset="observed")
         run = rows["run"].iloc[-1]
-        classes = classes_of(result.predictions, column)[rows.index]
         errors = (rows["predicted"] - rows["observed"])[rows["run"] == run]
-        parts = list(errors.groupby(classes, observed=True))[:MOST_CLASSES]
+        parts = list(errors.groupby(classes[rows.index], observed=True))[:MOST_CLASSES]
         ax.axhline(0, color="black", lw=0.7, ls="-")
         ax.boxplot(
             [part for _, part in parts],
